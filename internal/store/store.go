@@ -1,0 +1,102 @@
+// Package store reads and writes objects in a folder, a GCS bucket or an S3
+// bucket through one small interface. Sources and the lake both use it.
+package store
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"strings"
+	"time"
+)
+
+// Object is one entry of a listing.
+type Object struct {
+	// Key is a slash path below the store's root. A prefix ends in a slash.
+	Key      string
+	Size     int64
+	Modified time.Time
+	// Version changes when the content does: an ETag, a generation or a time.
+	Version  string
+	IsPrefix bool
+}
+
+// ListOptions narrows a listing. The zero value lists everything.
+type ListOptions struct {
+	Prefix string
+	// StartAt and EndBefore bound the keys of the entries, prefixes included.
+	StartAt, EndBefore string
+	// Shallow folds all keys that have a slash after Prefix into one prefix entry each.
+	Shallow bool
+}
+
+func (o ListOptions) past(key string) bool { return o.EndBefore != "" && key >= o.EndBefore }
+
+// Store holds objects by key. It is safe for concurrent use.
+//
+// Errors match fs.ErrNotExist for a missing object and fs.ErrPermission for a
+// refusal. A bucket store has already retried any error that it returns.
+type Store interface {
+	// List yields entries in key order, and stops after an error.
+	List(ctx context.Context, opt ListOptions) iter.Seq2[Object, error]
+	// Get streams an object. The reader ends with io.EOF only after the last byte.
+	Get(ctx context.Context, key string) (io.ReadCloser, error)
+	// Create durably stores all of body, or nothing. It fails with fs.ErrExist
+	// if the key is taken, which a retry can report for the caller's own write.
+	Create(ctx context.Context, key string, body io.ReadSeeker) error
+	// Put is Create, but replaces what is there.
+	Put(ctx context.Context, key string, body io.ReadSeeker) error
+	// Delete removes an object. A missing one is no error.
+	Delete(ctx context.Context, key string) error
+	// URL is the address of a key as a user would write it; "" names the root.
+	URL(key string) string
+}
+
+// Options configures a bucket store. A zero field takes its default.
+type Options struct {
+	// Anonymous sends no credentials, for public buckets.
+	Anonymous bool
+	// Attempts bounds the tries of one request (default 6).
+	Attempts int
+	// Backoff is the first pause between tries; it doubles up to 10 s (default 200 ms).
+	Backoff time.Duration
+	// Stall is how long a request may move no byte before it is tried again (default 30 s).
+	Stall time.Duration
+}
+
+// Open returns the store at a folder, gs://bucket/prefix or s3://bucket/prefix.
+// It makes no request, and a folder need not exist yet.
+func Open(ctx context.Context, location string, opt Options) (Store, error) {
+	scheme, rest, isURL := strings.Cut(location, "://")
+	switch {
+	case location == "":
+		return nil, fmt.Errorf("no location given: name a folder, gs://bucket/prefix or s3://bucket/prefix")
+	case !isURL:
+		return OpenDir(location)
+	case scheme == "file":
+		return OpenDir(rest)
+	}
+	return nil, fmt.Errorf("%s: unknown scheme %q: use a folder, gs:// or s3://", location, scheme)
+}
+
+// ReadAll returns the whole of one object.
+func ReadAll(ctx context.Context, s Store, key string) ([]byte, error) {
+	body, err := s.Get(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	return io.ReadAll(body)
+}
+
+// checkKey keeps a key, which may come from a pointer file, inside the store.
+func checkKey(key string) error {
+	for part := range strings.SplitSeq(key, "/") {
+		if part == "" || part == "." || part == ".." {
+			return fmt.Errorf("key %q is not a path inside the store: %w", key, fs.ErrInvalid)
+		}
+	}
+	return nil
+}
