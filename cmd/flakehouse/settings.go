@@ -1,0 +1,59 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+)
+
+const day = 24 * time.Hour
+
+// settings holds every key of flakehouse.yaml. A key tagged as a path is,
+// in a settings file, relative to that file.
+type settings struct {
+	Lake      string            `mapstructure:"lake" path:"true"`
+	Anonymous bool              `mapstructure:"anonymous"`
+	Heavy     string            `mapstructure:"heavy"`
+	Rules     []string          `mapstructure:"rules" path:"true"`
+	Queries   string            `mapstructure:"queries" path:"true"`
+	Cache     cacheSettings     `mapstructure:"cache"`
+	Retention retentionSettings `mapstructure:"retention"`
+	Log       logSettings       `mapstructure:"log"`
+}
+
+// cacheSettings bound the local copy of a remote lake.
+type cacheSettings struct {
+	Dir   string `mapstructure:"dir" path:"true"`
+	Bytes int64  `mapstructure:"bytes"`
+}
+
+// retentionSettings say how long rows are kept; zero keeps them for ever.
+type retentionSettings struct {
+	Runs   time.Duration `mapstructure:"runs"`
+	Events time.Duration `mapstructure:"events"`
+	// Grace is how long a superseded file stays for readers that still use it.
+	Grace time.Duration `mapstructure:"grace"`
+}
+
+type logSettings struct {
+	Level  string `mapstructure:"level"`
+	Format string `mapstructure:"format"`
+}
+
+func defaultSettings() settings {
+	return settings{
+		Lake:      "lake",
+		Heavy:     "failed",
+		Cache:     cacheSettings{Dir: defaultCacheDir(), Bytes: 10 << 30},
+		Retention: retentionSettings{Grace: 7 * day},
+		Log:       logSettings{Level: "info", Format: "plain"},
+	}
+}
+
+func defaultCacheDir() string {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		dir = os.TempDir()
+	}
+	return filepath.Join(dir, "flakehouse")
+}
