@@ -1,0 +1,113 @@
+// Package literals finds many fixed strings in one pass, ignoring ASCII case.
+// It stands in front of secrets and rules, so that no regular expression has
+// to see every line.
+package literals
+
+// Set is an Aho-Corasick automaton. It is safe for concurrent use.
+type Set struct {
+	class [256]uint8
+	// next is indexed by state plus class. A state is a multiple of width, and
+	// is stored negated where a word ends there.
+	next  []int32
+	width int32
+	ends  [][]int
+}
+
+// New builds the set. Words must not be empty.
+func New(words ...string) *Set {
+	s := &Set{width: 1}
+	for _, word := range words {
+		for _, b := range []byte(word) {
+			s.addClass(b)
+		}
+	}
+	s.addState()
+	for id, word := range words {
+		s.addWord(id, word)
+	}
+	s.link()
+	return s
+}
+
+func (s *Set) addClass(b byte) {
+	if s.class[b] != 0 {
+		return
+	}
+	s.class[b] = uint8(s.width)
+	if lower := b | 0x20; 'a' <= lower && lower <= 'z' {
+		s.class[b^0x20] = uint8(s.width)
+	}
+	s.width++
+}
+
+func (s *Set) addState() int32 {
+	state := int32(len(s.next))
+	s.next = append(s.next, make([]int32, s.width)...)
+	s.ends = append(s.ends, nil)
+	return state
+}
+
+func (s *Set) addWord(id int, word string) {
+	var state int32
+	for _, b := range []byte(word) {
+		edge := state + int32(s.class[b])
+		if s.next[edge] == 0 {
+			added := s.addState()
+			s.next[edge] = added
+		}
+		state = s.next[edge]
+	}
+	s.ends[state/s.width] = append(s.ends[state/s.width], id)
+}
+
+// link turns the trie into a complete transition table, breadth first.
+func (s *Set) link() {
+	type visit struct{ state, fallback int32 }
+	for queue := []visit{{}}; len(queue) > 0; queue = queue[1:] {
+		v := queue[0]
+		for c := range s.width {
+			child, fallback := s.next[v.state+c], s.next[v.fallback+c]
+			switch {
+			case child == 0:
+				s.next[v.state+c] = fallback
+			case v.state == 0:
+				queue = append(queue, visit{child, 0})
+			default:
+				s.ends[child/s.width] = append(s.ends[child/s.width], s.ends[fallback/s.width]...)
+				queue = append(queue, visit{child, fallback})
+			}
+		}
+	}
+	for i, state := range s.next {
+		if len(s.ends[state/s.width]) > 0 {
+			s.next[i] = -state
+		}
+	}
+}
+
+// Scan calls found with the index of each word in text and the offset just
+// past it, in order of that offset, until found returns false.
+func Scan[T string | []byte](s *Set, text T, found func(word, end int) bool) {
+	next, state := s.next, int32(0)
+	for i := range len(text) {
+		state = next[state+int32(s.class[text[i]])]
+		if state >= 0 {
+			continue
+		}
+		state = -state
+		for _, word := range s.ends[state/s.width] {
+			if !found(word, i+1) {
+				return
+			}
+		}
+	}
+}
+
+// Contains reports whether text holds any word of the set.
+func Contains[T string | []byte](s *Set, text T) (held bool) {
+	Scan(s, text, func(int, int) bool {
+		held = true
+		return false
+	})
+	return held
+}
