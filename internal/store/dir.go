@@ -40,6 +40,15 @@ func (d *Dir) URL(key string) string { return filepath.Join(d.path, filepath.Fro
 
 // Get opens a regular file.
 func (d *Dir) Get(ctx context.Context, key string) (io.ReadCloser, error) {
+	file, err := d.Open(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// Open is Get for a reader that needs to seek.
+func (d *Dir) Open(ctx context.Context, key string) (*os.File, error) {
 	var file *os.File
 	err := d.within(ctx, "read", key, func(root *os.Root) (err error) {
 		// Without O_NONBLOCK, opening a named pipe waits for a writer.

@@ -1,0 +1,126 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/util"
+
+	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/lake/columnar"
+)
+
+// A staged table is encoded to a spool of its own once it passes spillBytes, or
+// once all of a writer's staged runs pass stagedBytes and it is worth a row group.
+const (
+	spillBytes      = 16 << 20
+	stagedBytes     = 40 << 20
+	leastSpillBytes = 256 << 10
+)
+
+// StagedRun holds the rows of one run until it is wholly read. One goroutine uses it at a time.
+type StagedRun struct {
+	writer *Writer
+	tables []*stagedTable
+	spool  columnar.Spool
+}
+
+type stagedTable struct {
+	table   *table.Table
+	batches []arrow.RecordBatch
+	bytes   int64
+	spilled []columnar.Group // in the Body schema
+}
+
+// Stage begins a run, which must end in Finish or Discard.
+func (w *Writer) Stage() *StagedRun { return &StagedRun{writer: w} }
+
+// Add takes over a batch in the table's Body schema, and releases it when done.
+// Batches of the runs table are ignored: that row is the one given to Finish.
+func (r *StagedRun) Add(t *table.Table, batch arrow.RecordBatch) error {
+	if t == table.Runs.Table || batch.NumRows() == 0 {
+		batch.Release()
+		return nil
+	}
+	staged := r.hold(t, batch)
+	if staged.bytes >= spillBytes || staged.bytes >= leastSpillBytes && r.writer.staged.Load() >= stagedBytes {
+		return r.spill(staged)
+	}
+	return nil
+}
+
+func (r *StagedRun) hold(t *table.Table, batch arrow.RecordBatch) *stagedTable {
+	at := slices.IndexFunc(r.tables, func(s *stagedTable) bool { return s.table == t })
+	if at < 0 {
+		at, r.tables = len(r.tables), append(r.tables, &stagedTable{table: t})
+	}
+	staged, size := r.tables[at], util.TotalRecordSize(batch)
+	staged.batches = append(staged.batches, batch)
+	staged.bytes += size
+	r.writer.staged.Add(size)
+	return staged
+}
+
+func (r *StagedRun) spill(staged *stagedTable) error {
+	defer r.release(staged)
+	r.writer.encoding <- struct{}{}
+	defer func() { <-r.writer.encoding }()
+	builder, err := r.writer.builders.get(staged.table.Body)
+	if err != nil {
+		return err
+	}
+	out := groupWriter{builder: builder, spool: &r.spool}
+	for _, batch := range staged.batches {
+		if err := out.append(batch); err != nil {
+			return fmt.Errorf("table %s: %w", staged.table.Name, err)
+		}
+	}
+	if err := out.flush(); err != nil {
+		return err
+	}
+	r.writer.builders.put(staged.table.Body, builder)
+	staged.spilled = append(staged.spilled, out.groups...)
+	return nil
+}
+
+func (r *StagedRun) release(staged *stagedTable) {
+	for _, batch := range staged.batches {
+		batch.Release()
+	}
+	r.writer.staged.Add(-staged.bytes)
+	staged.batches, staged.bytes = nil, 0
+}
+
+// Finish hands the run to the writer's next commit, with ledger as its row in
+// the runs table; the lake sets its WriteID. That commit replaces a run of the
+// same id, and removes the runs named in replaces.
+func (r *StagedRun) Finish(ctx context.Context, key table.Key, ledger table.Run, replaces ...string) error {
+	defer r.Discard()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if key.RunID == "" {
+		return errors.New("a run needs an id")
+	}
+	if day := DayOf(key.Day); day != Undated && day.Time().IsZero() {
+		key.Day = Undated.Time() // a damaged log can give a year of five digits
+	}
+	ledger.WriteID = randomID()
+	r.hold(table.Runs.Table, table.Runs.Encode([]table.Run{ledger}))
+	return r.writer.accept(key, r.tables, runWrite{
+		ID: key.RunID, Day: DayOf(key.Day), WriteID: ledger.WriteID,
+		ExtractorVersion: ledger.ExtractorVersion, Heavy: ledger.Heavy, Replaces: replaces,
+	})
+}
+
+// Discard drops the run's rows. After Finish it does nothing.
+func (r *StagedRun) Discard() {
+	for _, staged := range r.tables {
+		r.release(staged)
+	}
+	r.tables = nil
+	r.spool.Close()
+}
