@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -23,10 +24,14 @@ type Entry struct {
 	ExtractorVersion int64
 	Heavy            string
 	WriteID          string
+	StartedAt        time.Time
+	Result           table.Result
 	InstallResult    table.Result
 }
 
-var ledgerColumns = []string{"run_id", "job", "build_id", "source", "fingerprint", "extractor_version", "heavy", "write_id", "install_result"}
+var ledgerColumns = []string{
+	"run_id", "job", "build_id", "source", "fingerprint", "extractor_version", "heavy", "write_id", "started_at", "result", "install_result",
+}
 
 // Ledger returns every run by its id. The map is shared: do not change it.
 func (s *Snapshot) Ledger(ctx context.Context) (map[string]Entry, error) {
@@ -105,11 +110,16 @@ func (l *Lake) readEntries(ctx context.Context, f File) ([]Entry, error) {
 		id, job, build := textOf(batch, "run_id"), textOf(batch, "job"), textOf(batch, "build_id")
 		source, fingerprint := textOf(batch, "source"), textOf(batch, "fingerprint")
 		heavy, write, install := textOf(batch, "heavy"), textOf(batch, "write_id"), textOf(batch, "install_result")
+		result := textOf(batch, "result")
+		starts, _ := columnOf(batch, "started_at").(*array.Timestamp)
 		versions, _ := columnOf(batch, "extractor_version").(*array.Int64)
 		for row := range int(batch.NumRows()) {
 			e := Entry{
 				RunID: id(row), Day: f.Day, Job: job(row), BuildID: build(row), Source: source(row), Fingerprint: fingerprint(row),
-				Heavy: heavy(row), WriteID: write(row), InstallResult: table.Result(install(row)),
+				Heavy: heavy(row), WriteID: write(row), Result: table.Result(result(row)), InstallResult: table.Result(install(row)),
+			}
+			if starts != nil && starts.IsValid(row) {
+				e.StartedAt = time.UnixMicro(int64(starts.Value(row))).UTC()
 			}
 			if versions != nil && versions.IsValid(row) {
 				e.ExtractorVersion = versions.Value(row)

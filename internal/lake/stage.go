@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/util"
 
 	"github.com/flakehouse/flakehouse/extract/table"
 	"github.com/flakehouse/flakehouse/internal/lake/columnar"
@@ -57,7 +56,10 @@ func (r *StagedRun) hold(t *table.Table, batch arrow.RecordBatch) *stagedTable {
 	if at < 0 {
 		at, r.tables = len(r.tables), append(r.tables, &stagedTable{table: t})
 	}
-	staged, size := r.tables[at], util.TotalRecordSize(batch)
+	staged, size := r.tables[at], int64(0)
+	for _, column := range batch.Columns() {
+		size += int64(column.Data().SizeInBytes())
+	}
 	staged.batches = append(staged.batches, batch)
 	staged.bytes += size
 	r.writer.staged.Add(size)
