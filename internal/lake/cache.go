@@ -43,9 +43,6 @@ type cache struct {
 
 func newCache(s store.Store, opt Options) *cache {
 	c := &cache{store: s, dir: opt.CacheDir, limit: cmp.Or(opt.CacheBytes, defaultCacheBytes), now: time.Now}
-	if opt.Now != nil {
-		c.now = opt.Now
-	}
 	if c.dir == "" {
 		if user, err := os.UserCacheDir(); err == nil {
 			c.dir = filepath.Join(user, "flakehouse")

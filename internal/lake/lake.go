@@ -74,6 +74,14 @@ func OpenStore(ctx context.Context, s store.Store, opt Options) (*Lake, error) {
 // Location is the lake's folder or address.
 func (l *Lake) Location() string { return l.store.URL("") }
 
+// LocalRoot is the folder under which every result of LocalPaths lies.
+func (l *Lake) LocalRoot() string {
+	if l.cache != nil {
+		return l.cache.dir
+	}
+	return l.Location()
+}
+
 // Head returns the newest version. A damaged head is an error, never a reason
 // to fall back to an older one.
 func (l *Lake) Head(ctx context.Context) (*Snapshot, error) {

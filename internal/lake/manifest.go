@@ -87,7 +87,11 @@ type logEntry struct {
 }
 
 func (e logEntry) admits(tableName string, day Day) bool {
-	return day == Undated || day >= max(e.RetainFrom[tableName], e.RetainFrom[table.Runs.Name])
+	return day == Undated || day >= e.firstDay(tableName)
+}
+
+func (e logEntry) firstDay(tableName string) Day {
+	return max(e.RetainFrom[tableName], e.RetainFrom[table.Runs.Name])
 }
 
 // ownTables states the schemas that this build writes.

@@ -146,15 +146,7 @@ func (l *Lake) unionSchema(ctx context.Context, files []File) (*arrow.Schema, er
 			}
 		}
 		err := l.withReader(ctx, f, func(r *columnar.Reader) error {
-			for _, field := range r.Schema.Fields() {
-				if slices.ContainsFunc(fields, func(known arrow.Field) bool { return known.Name == field.Name }) {
-					continue
-				}
-				if list, ok := field.Type.(*arrow.ListType); ok {
-					field.Type = arrow.ListOf(list.Elem())
-				}
-				fields = append(fields, arrow.Field{Name: field.Name, Type: field.Type, Nullable: true})
-			}
+			fields = addFields(fields, r.Schema.Fields())
 			return nil
 		})
 		if err != nil {
@@ -162,6 +154,19 @@ func (l *Lake) unionSchema(ctx context.Context, files []File) (*arrow.Schema, er
 		}
 	}
 	return arrow.NewSchema(fields, nil), nil
+}
+
+func addFields(fields, more []arrow.Field) []arrow.Field {
+	for _, field := range more {
+		if slices.ContainsFunc(fields, func(known arrow.Field) bool { return known.Name == field.Name }) {
+			continue
+		}
+		if list, ok := field.Type.(*arrow.ListType); ok {
+			field.Type = arrow.ListOf(list.Elem())
+		}
+		fields = append(fields, arrow.Field{Name: field.Name, Type: field.Type, Nullable: true})
+	}
+	return fields
 }
 
 // remover takes runs out of files, and remembers its work across the attempts of one commit.

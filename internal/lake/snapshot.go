@@ -68,9 +68,7 @@ func (s *Snapshot) Days() []Day {
 func (s *Snapshot) Sources() []SourceState { return slices.Clone(s.manifest.Sources) }
 
 // RetainFrom returns the first day for which a table takes rows, or "" where nothing has expired.
-func (s *Snapshot) RetainFrom(tableName string) Day {
-	return max(s.entry.RetainFrom[tableName], s.entry.RetainFrom[table.Runs.Name])
-}
+func (s *Snapshot) RetainFrom(tableName string) Day { return s.entry.firstDay(tableName) }
 
 // Expired reports whether a commit would drop a run of that day, so that there is no need to read it.
 func (s *Snapshot) Expired(day Day) bool { return !s.entry.admits(table.Runs.Name, day) }

@@ -28,7 +28,8 @@ type Writer struct {
 	pending *pending
 }
 
-// NewWriter returns a writer for runs that were chosen by the ledger of seen.
+// NewWriter returns a writer for runs that were chosen by the ledger of seen,
+// which may be nil where all of them are thought to be new.
 // A run that someone else writes after that version is left as they wrote it,
 // unless this writer's copy is from newer extractors or a wider read.
 func (l *Lake) NewWriter(seen *Snapshot) *Writer {
@@ -91,7 +92,7 @@ func (w *Writer) Commit(ctx context.Context) (CommitResult, error) {
 
 // write stores the files of a batch, named after the version that it returns.
 func (w *Writer) write(ctx context.Context, p *pending) (batch, int64, error) {
-	if len(p.runs) > 0 {
+	if len(p.runs) > 0 && w.seen != nil {
 		ledger, err := w.seen.Ledger(ctx)
 		if err != nil {
 			return batch{}, 0, err

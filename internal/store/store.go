@@ -4,6 +4,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -72,11 +73,13 @@ func Open(ctx context.Context, location string, opt Options) (Store, error) {
 	scheme, rest, isURL := strings.Cut(location, "://")
 	switch {
 	case location == "":
-		return nil, fmt.Errorf("no location given: name a folder, gs://bucket/prefix or s3://bucket/prefix")
+		return nil, errors.New("no location given: name a folder, gs://bucket/prefix or s3://bucket/prefix")
 	case !isURL:
 		return OpenDir(location)
 	case scheme == "file":
 		return OpenDir(rest)
+	case scheme == "gs", scheme == "s3":
+		return openBucket(ctx, scheme, rest, opt)
 	}
 	return nil, fmt.Errorf("%s: unknown scheme %q: use a folder, gs:// or s3://", location, scheme)
 }
