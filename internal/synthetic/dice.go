@@ -1,0 +1,42 @@
+package synthetic
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"time"
+)
+
+// dice makes the parts of a log that differ from run to run.
+type dice struct{ *rand.Rand }
+
+func (d dice) between(least, most time.Duration) time.Duration {
+	return least + time.Duration(d.Int64N(int64(most-least)))
+}
+
+// about returns whole seconds within a tenth of a duration.
+func (d dice) about(typical time.Duration) time.Duration {
+	return d.between(typical*9/10, typical*11/10).Round(time.Second)
+}
+
+func (d dice) letters(alphabet string, n int) string {
+	text := make([]byte, n)
+	for i := range text {
+		text[i] = alphabet[d.IntN(len(alphabet))]
+	}
+	return string(text)
+}
+
+func (d dice) hex(n int) string { return d.letters("0123456789abcdef", n) }
+
+// suffix uses the alphabet of Kubernetes' generated names.
+func (d dice) suffix(n int) string { return d.letters("bcdfghjklmnpqrstvwxz2456789", n) }
+
+func (d dice) uuid() string {
+	return d.hex(8) + "-" + d.hex(4) + "-" + d.hex(4) + "-" + d.hex(4) + "-" + d.hex(12)
+}
+
+func (d dice) address() string { return fmt.Sprintf("10.0.%d.%d", d.IntN(128), 2+d.IntN(250)) }
+
+func (d dice) pod(name string) string { return name + "-" + d.suffix(9) + "-" + d.suffix(5) }
+
+func oneOf[T any](d dice, choices []T) T { return choices[d.IntN(len(choices))] }
