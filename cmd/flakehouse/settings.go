@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/flakehouse/flakehouse/queries"
 )
 
 const day = 24 * time.Hour
@@ -19,6 +21,8 @@ type settings struct {
 	Cache     cacheSettings     `mapstructure:"cache"`
 	Retention retentionSettings `mapstructure:"retention"`
 	Log       logSettings       `mapstructure:"log"`
+
+	Thresholds queries.Thresholds `mapstructure:"thresholds"`
 }
 
 // cacheSettings bound the local copy of a remote lake.
@@ -47,6 +51,8 @@ func defaultSettings() settings {
 		Cache:     cacheSettings{Dir: defaultCacheDir(), Bytes: 10 << 30},
 		Retention: retentionSettings{Grace: 7 * day},
 		Log:       logSettings{Level: "info", Format: "plain"},
+
+		Thresholds: queries.DefaultThresholds(),
 	}
 }
 

@@ -1,0 +1,201 @@
+package queries
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flakehouse/flakehouse/internal/lake"
+)
+
+// A relation is a definition in the main schema or in a window.
+type relation struct {
+	schema string
+	*definition
+}
+
+const mainSchema = "main"
+
+func (r relation) String() string { return r.schema + "." + r.name }
+
+func (r relation) kind() string {
+	if r.cached {
+		return "table"
+	}
+	return "view"
+}
+
+// attachments is what DuckDB holds for the current scope.
+type attachments struct {
+	exists map[relation]bool
+	days   map[*definition]Period // the files behind each table
+	// hollow is set once a relation was created without its rows, to be described.
+	hollow bool
+}
+
+// attach creates the relations that the references name.
+func (db *DB) attach(ctx context.Context, references []reference) error {
+	if db.attached.hollow {
+		if err := db.detach(ctx); err != nil {
+			return err
+		}
+	}
+	var read, described []reference
+	for _, ref := range references {
+		switch {
+		case ref == wholeCatalog:
+			described = append(described, everyRelation(mainSchema)...)
+		case ref.shapeOnly:
+			described = append(described, ref)
+		default:
+			read = append(read, ref)
+		}
+	}
+	if err := db.attachRows(ctx, read); err != nil || len(described) == 0 {
+		return err
+	}
+	return db.attachShapes(ctx, described)
+}
+
+func (db *DB) attachRows(ctx context.Context, references []reference) error {
+	p, err := db.plan(ctx, references)
+	if err != nil {
+		return err
+	}
+	for _, r := range p.relations {
+		switch {
+		case r.schema == mainSchema && r.stored != nil:
+			err = db.attachFiles(ctx, r, p.days[r.definition])
+		case !db.attached.exists[r]:
+			err = db.create(ctx, r, db.bodyOf(r, nil))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (db *DB) attachFiles(ctx context.Context, r relation, days Period) error {
+	if held, ok := db.attached.days[r.definition]; ok {
+		if days = days.union(held); days == held {
+			return nil
+		}
+	}
+	paths, err := db.localPaths(ctx, r.name, days)
+	if err == nil {
+		err = db.create(ctx, r, db.bodyOf(r, paths))
+	}
+	if err == nil {
+		db.attached.days[r.definition] = days
+	}
+	return err
+}
+
+func (db *DB) attachShapes(ctx context.Context, references []reference) error {
+	p, err := db.plan(ctx, references)
+	if err != nil {
+		return err
+	}
+	db.attached.hollow = true
+	for _, r := range p.relations {
+		if !db.attached.exists[r] {
+			if err := db.create(ctx, r, "from ("+db.bodyOf(r, nil)+"\n) limit 0"); err != nil {
+				return err
+			}
+		}
+		if r.schema == mainSchema {
+			if err := db.exec(ctx, r.comments(r.kind())...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (db *DB) create(ctx context.Context, r relation, body string) error {
+	if err := db.exec(ctx, createStatement(r, body)); err != nil {
+		if !db.attached.exists[r] { // a cancel may have come just after it was made
+			_ = db.exec(context.WithoutCancel(ctx), dropStatement(r))
+		}
+		return fmt.Errorf("%s: %w", r.name, err)
+	}
+	db.attached.exists[r] = true
+	return nil
+}
+
+func createStatement(r relation, body string) string {
+	return fmt.Sprintf("create or replace %s %s as\n%s\n", r.kind(), r, body)
+}
+
+func dropStatement(r relation) string {
+	return fmt.Sprintf("drop %s if exists %s", r.kind(), r)
+}
+
+func (db *DB) detach(ctx context.Context) error {
+	for r := range db.attached.exists {
+		if err := db.exec(context.WithoutCancel(ctx), dropStatement(r)); err != nil {
+			return err
+		}
+	}
+	db.attached = attachments{exists: map[relation]bool{}, days: map[*definition]Period{}}
+	return nil
+}
+
+func (db *DB) bodyOf(r relation, paths []string) string {
+	if w, ok := db.window(r.schema); ok {
+		return db.scope.selectRows(w, r.name)
+	}
+	if r.stored != nil {
+		return selectStored(r.stored, paths)
+	}
+	return r.body
+}
+
+// localPaths fetches, from a remote lake, the files of one table on some days.
+func (db *DB) localPaths(ctx context.Context, table string, days Period) ([]string, error) {
+	files := slices.DeleteFunc(slices.Clone(db.snapshot.Files(table)), func(f lake.File) bool { return !days.holds(f.Day.Time()) })
+	return db.snapshot.LocalPaths(ctx, files)
+}
+
+// SetupSQL returns a script that gives another DuckDB, such as a notebook's,
+// the same tables, macros and views for the current scope. The files of a
+// remote lake are fetched first: all of them, unless the scope is narrow.
+func (db *DB) SetupSQL(ctx context.Context) (string, error) {
+	var references []reference
+	for _, w := range db.windows() {
+		references = append(references, everyRelation(w.schema)...)
+	}
+	for _, ref := range everyRelation(mainSchema) {
+		if !db.scope.Narrow || !definitionOf(ref.name).perRun {
+			references = append(references, ref)
+		}
+	}
+	p, err := db.plan(ctx, references)
+	if err != nil {
+		return "", err
+	}
+	statements := slices.Concat(db.preamble(), db.scope.statements())
+	for _, r := range p.relations {
+		var paths []string
+		if r.schema == mainSchema && r.stored != nil {
+			if paths, err = db.localPaths(ctx, r.name, p.days[r.definition]); err != nil {
+				return "", err
+			}
+		}
+		statements = append(statements, createStatement(r, db.bodyOf(r, paths)))
+		if r.schema == mainSchema {
+			statements = append(statements, r.comments(r.kind())...)
+		}
+	}
+	statements = append(statements, searchPath(db.scope.Narrow))
+	return strings.Join(statements, ";\n") + ";\n", nil
+}
+
+func searchPath(narrow bool) string {
+	if narrow {
+		return "set search_path = '" + periodSchema + "," + mainSchema + "'"
+	}
+	return "set search_path = '" + mainSchema + "'"
+}

@@ -1,0 +1,200 @@
+// Package queries answers read-only SQL on a lake with an embedded DuckDB.
+//
+// Each definition is a documented SQL file: macros/ holds the formulas, views/
+// the statistics, and named/ the questions that users ask by name. A statement
+// is first checked to be a query. The views that it names are then created,
+// over only the files of the days that it can need, and it is run.
+package queries
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	_ "github.com/duckdb/duckdb-go/v2" // the driver
+
+	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/lake"
+	"github.com/flakehouse/flakehouse/queries/internal/sqltext"
+)
+
+// Options say how to open a lake for queries. The zero value is ready to use.
+type Options struct {
+	// CacheDir and CacheBytes bound the local copy of a remote lake.
+	CacheDir   string
+	CacheBytes int64
+	// Thresholds are DefaultThresholds if left zero.
+	Thresholds Thresholds
+}
+
+// DB is one snapshot of a lake. It is not safe for concurrent use.
+type DB struct {
+	snapshot   *lake.Snapshot
+	pool       *sql.DB
+	conn       *sql.Conn
+	scratch    string // for DuckDB's spills and Parquet output
+	thresholds Thresholds
+	scope      Scope
+	viewNames  map[*definition][]reference // what each view's SQL names
+	attached   attachments
+}
+
+// Open opens the lake at a folder or a gs:// or s3:// address. Its scope
+// starts as the seven days up to the newest run.
+func Open(ctx context.Context, location string, options Options) (*DB, error) {
+	if options.Thresholds == (Thresholds{}) {
+		options.Thresholds = DefaultThresholds()
+	}
+	if err := options.Thresholds.Validate(); err != nil {
+		return nil, err
+	}
+	l, err := lake.Open(ctx, location, lake.Options{CacheDir: options.CacheDir, CacheBytes: options.CacheBytes})
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{thresholds: options.Thresholds, viewNames: map[*definition][]reference{}}
+	if db.snapshot, err = l.Head(ctx); err != nil {
+		return nil, err
+	}
+	if err := db.start(ctx, l.LocalRoot()); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), db.Close())
+	}
+	return db, nil
+}
+
+func (db *DB) start(ctx context.Context, root string) (err error) {
+	if db.scratch, err = os.MkdirTemp("", "flakehouse-query-"); err != nil {
+		return err
+	}
+	if db.pool, err = sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false"); err != nil {
+		return err
+	}
+	if db.conn, err = db.pool.Conn(ctx); err != nil {
+		return err
+	}
+	confinement := []string{
+		"set temp_directory = " + sqltext.Quote(filepath.Join(db.scratch, "spill")),
+		"set parquet_metadata_cache = true", // the lake's files never change
+		"set enable_external_file_cache = false",
+		fmt.Sprintf("set allowed_directories = [%s, %s, %s]",
+			sqltext.Quote(root), sqltext.Quote(globEscapes.Replace(root)), sqltext.Quote(db.scratch)),
+		"set enable_external_access = false",
+		"set lock_configuration = true",
+	}
+	if err := db.exec(ctx, slices.Concat(db.preamble(), confinement)...); err != nil {
+		return err
+	}
+	return db.SetScope(ctx, Scope{Period: db.recentDays()})
+}
+
+// preamble is what a DuckDB session needs before any view.
+func (db *DB) preamble() []string {
+	statements := []string{"set TimeZone = 'UTC'"}
+	for _, w := range db.windows() {
+		statements = append(statements, "create schema if not exists "+w.schema)
+	}
+	return slices.Concat(statements, db.thresholds.statements(), macroStatements())
+}
+
+// Close releases DuckDB and its scratch files.
+func (db *DB) Close() error {
+	var errs []error
+	if db.conn != nil {
+		errs = append(errs, db.conn.Close())
+	}
+	if db.pool != nil {
+		errs = append(errs, db.pool.Close())
+	}
+	return errors.Join(append(errs, os.RemoveAll(db.scratch))...)
+}
+
+// Scope returns the scope in force.
+func (db *DB) Scope() Scope { return db.scope }
+
+// Thresholds returns the thresholds in force.
+func (db *DB) Thresholds() Thresholds { return db.thresholds }
+
+// SetScope chooses the runs that later queries are about.
+func (db *DB) SetScope(ctx context.Context, scope Scope) error {
+	scope.Period = Days(scope.Period.First, scope.Period.Last)
+	if scope.Period.Last.Before(scope.Period.First) {
+		return fmt.Errorf("the period %s ends before it starts", scope.Period)
+	}
+	if err := db.detach(ctx); err != nil {
+		return err
+	}
+	if err := db.exec(context.WithoutCancel(ctx), scope.statements()...); err != nil {
+		return err
+	}
+	db.scope = scope
+	return nil
+}
+
+// Extent returns the days of the oldest and the newest run; ok is false if no run has a date.
+func (db *DB) Extent() (days Period, ok bool) {
+	for _, f := range db.snapshot.Files(table.Runs.Name) {
+		switch day := Days(f.Day.Time(), f.Day.Time()); {
+		case f.Day == lake.Undated:
+		case ok:
+			days = days.union(day)
+		default:
+			days, ok = day, true
+		}
+	}
+	return days, ok
+}
+
+// Week reads an ISO week such as 2026-W50, or one of the words last (the last
+// whole week), latest (the week of the newest run) and all.
+func (db *DB) Week(name string) (Period, error) {
+	switch name {
+	case "all":
+		return Period{}, nil
+	case "last":
+		return LastWholeWeek(time.Now()), nil
+	case "latest":
+		if recent := db.recentDays(); !recent.isAll() {
+			return WeekOf(recent.Last), nil
+		}
+		return Period{}, nil
+	}
+	return ParseWeek(name)
+}
+
+func (db *DB) recentDays() Period {
+	days, ok := db.Extent()
+	if !ok {
+		return Period{}
+	}
+	// One log with a wrong clock must not move every query into the future.
+	last := days.Last
+	if now := time.Now(); last.After(now.AddDate(0, 0, 1)) && days.First.Before(now) {
+		last = now
+	}
+	return Days(last.AddDate(0, 0, -6), last)
+}
+
+func (db *DB) windows() []window { return db.scope.windows(db.thresholds.BaselineDays) }
+
+// exec runs the engine's own statements, never a user's.
+func (db *DB) exec(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := db.conn.ExecContext(ctx, statement); err != nil {
+			return queryError(ctx, err)
+		}
+	}
+	return nil
+}
+
+// queryError prefers the context's error, as DuckDB's text may not mention it.
+func queryError(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}

@@ -1,0 +1,16 @@
+-- Seconds as hours, with one decimal.
+create or replace macro hours(seconds) as round(coalesce(seconds, 0)::double / 3600, 1);
+
+-- Seconds as in "45s", "12m 05s" or "1h 30m".
+create or replace macro duration_text(seconds) as case
+    when round(seconds) < 60 then format('{}s', round(seconds)::bigint)
+    when round(seconds) < 3600 then format('{}m {:02d}s', round(seconds)::bigint // 60, round(seconds)::bigint % 60)
+    else format('{}h {:02d}m', round(seconds)::bigint // 3600, round(seconds)::bigint % 3600 // 60)
+end;
+
+-- What it takes to point at a run.
+create or replace macro run_link(run_id, build_id, url) as {run_id: run_id, build_id: build_id, url: url};
+
+-- An aggregate: the last 40 statuses in order of run, as P for passed, F for failed and R for flaked.
+create or replace macro strip(run_no, status) as
+    reverse(array_to_string(arg_max(case status when 'passed' then 'P' when 'failed' then 'F' else 'R' end, run_no, 40), ''));

@@ -1,0 +1,19 @@
+-- Whether a run counts in rates: it has a verdict, was not aborted and is no summary.
+create or replace macro is_rated(result, is_summary) as result in ('success', 'failure', 'error') and is_summary is not true;
+
+-- Whose problem a category of cause is: external, ci, product or unknown.
+create or replace macro blame(category) as case
+    when category in ('quota', 'credentials', 'cloud', 'network', 'image') then 'external'
+    when category = 'ci' then 'ci'
+    when category in ('config', 'bootstrap', 'operator', 'crash', 'test') then 'product'
+    else 'unknown'
+end;
+
+-- The most seconds by which two runs of one outage can be apart.
+create or replace macro outage_reach_s() as setting('outage_hours') * 3600 - 0.001;
+
+-- Whether a run starts too long after the one before it to be in the same outage.
+create or replace macro is_new_burst(at_s, previous_s) as coalesce(at_s - previous_s > outage_reach_s(), true);
+
+-- Whether any of three texts holds a phrase, in either case.
+create or replace macro mentions(phrase, a, b, c) as contains(lower(concat_ws(chr(10), a, b, c)), lower(phrase));

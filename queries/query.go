@@ -1,0 +1,149 @@
+package queries
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/flakehouse/flakehouse/queries/internal/sqltext"
+)
+
+// Params holds the value of each $name in a query.
+type Params map[string]any
+
+// A Query is SQL with the values of its parameters.
+type Query struct {
+	SQL    string
+	Params Params
+	// WholeTables keeps bare table names for the whole lake even in a narrow
+	// scope, for SQL that says period.NAME wherever it means the period.
+	WholeTables bool
+}
+
+// Query runs one read-only statement. The caller closes the rows.
+func (db *DB) Query(ctx context.Context, sql string, params Params) (*Rows, error) {
+	return db.Run(ctx, Query{SQL: sql, Params: params})
+}
+
+// Run is Query for a statement that Named.Bind returned.
+func (db *DB) Run(ctx context.Context, q Query) (*Rows, error) {
+	s, args, err := db.prepare(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	result, err := db.execute(ctx, q, s.sql, args)
+	if err != nil {
+		return nil, err
+	}
+	return newRows(result, s)
+}
+
+// WriteParquet runs a query and writes its result as a Parquet file.
+func (db *DB) WriteParquet(ctx context.Context, w io.Writer, q Query) error {
+	s, args, err := db.prepare(ctx, q)
+	if err != nil {
+		return err
+	}
+	if s.explain {
+		return errors.New("the output of EXPLAIN cannot be written as Parquet")
+	}
+	path := filepath.Join(db.scratch, "result.parquet")
+	defer os.Remove(path)
+	result, err := db.execute(ctx, q, fmt.Sprintf("copy (from (%s\n)) to %s (format parquet, compression zstd)", s.sql, sqltext.Quote(path)), args)
+	if err != nil {
+		return err
+	}
+	if err := result.Close(); err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
+
+// prepare checks a query and creates the relations that it names.
+func (db *DB) prepare(ctx context.Context, q Query) (statement, []any, error) {
+	s, err := db.check(ctx, q.SQL)
+	if err != nil {
+		return s, nil, err
+	}
+	args, err := arguments(s.sql, q.Params)
+	if err != nil {
+		return s, nil, err
+	}
+	for i, ref := range s.references {
+		if d := definitionOf(ref.name); db.narrows(q) && ref.schema == "" && d != nil && d.perRun {
+			s.references[i].schema = periodSchema
+		}
+	}
+	return s, args, db.attach(ctx, s.references)
+}
+
+func (db *DB) narrows(q Query) bool { return db.scope.Narrow && !q.WholeTables }
+
+func (db *DB) execute(ctx context.Context, q Query, text string, args []any) (*sql.Rows, error) {
+	if db.narrows(q) {
+		// The driver has the whole result by the time it returns, so this may be undone at once.
+		defer db.exec(context.WithoutCancel(ctx), searchPath(false)) //nolint:errcheck // the same setting was just accepted
+		if err := db.exec(ctx, searchPath(true)); err != nil {
+			return nil, err
+		}
+	}
+	result, err := db.conn.QueryContext(ctx, text, args...)
+	if err != nil {
+		return nil, queryError(ctx, withCatalogHint(err))
+	}
+	return result, nil
+}
+
+// parametersOf lists the $names in SQL, each once.
+func parametersOf(text string) []string {
+	var names []string
+	for t := range sqltext.Tokens(text) {
+		if t.Kind == sqltext.Parameter && !slices.Contains(names, t.Text[1:]) {
+			names = append(names, t.Text[1:])
+		}
+	}
+	return names
+}
+
+func arguments(text string, params Params) ([]any, error) {
+	var args []any
+	for _, name := range parametersOf(text) {
+		value, ok := params[name]
+		if !ok {
+			return nil, fmt.Errorf("no value was given for $%s", name)
+		}
+		args = append(args, sql.Named(name, value))
+	}
+	return args, nil
+}
+
+// withCatalogHint adds the list of tables to DuckDB's error about an unknown one.
+func withCatalogHint(err error) error {
+	message, rest, ok := strings.Cut(err.Error(), "\n")
+	if !ok || !strings.HasPrefix(message, "Catalog Error: Table with name") {
+		return err
+	}
+	// DuckDB's own guess is among the few relations that exist at the moment.
+	if strings.HasPrefix(rest, "Did you mean") {
+		_, rest, _ = strings.Cut(rest, "\n")
+	}
+	var names []string
+	for _, d := range definitions() {
+		if d.perRun {
+			names = append(names, d.name)
+		}
+	}
+	return fmt.Errorf("%s\nThe tables are %s; SHOW TABLES lists the views too.\n%s", message, strings.Join(names, ", "), rest)
+}

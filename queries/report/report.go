@@ -1,0 +1,172 @@
+// Package report builds the weekly report from the statistics views, and
+// writes it as JSON, Markdown or one self-contained HTML page. The same lake
+// and week give the same bytes.
+package report
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/flakehouse/flakehouse/queries"
+)
+
+//go:embed sql/*.sql
+var sqlFiles embed.FS
+
+// Options choose what a report is about.
+type Options struct {
+	// Week is as DB.Week reads it; the default is the last whole week.
+	Week string
+	// Job is a glob.
+	Job, Release, Platform string
+	// Note is shown under the title, as in "Synthetic data".
+	Note string
+}
+
+// Format is a form of the report.
+type Format string
+
+// The formats.
+const (
+	Markdown Format = "markdown"
+	HTML     Format = "html"
+	JSON     Format = "json"
+)
+
+// Formats lists every Format.
+func Formats() []Format { return []Format{Markdown, HTML, JSON} }
+
+// Build computes a report. It leaves the scope of db as it found it.
+func Build(ctx context.Context, db *queries.DB, options Options) (_ *Report, err error) {
+	period, err := db.Week(cmp.Or(options.Week, "last"))
+	if err != nil {
+		return nil, err
+	}
+	scope := queries.Scope{Period: period, Job: options.Job, Release: options.Release, Platform: options.Platform}
+	previous := db.Scope()
+	if err := db.SetScope(ctx, scope); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, db.SetScope(ctx, previous)) }()
+
+	r := &Report{Week: period.String(), Filters: scope.Filters(), Note: options.Note}
+	if period != (queries.Period{}) {
+		r.FirstDay, r.LastDay = period.First.Format(time.DateOnly), period.Last.Format(time.DateOnly)
+	}
+	if err := r.load(&loader{ctx: ctx, db: db}); err != nil {
+		return nil, err
+	}
+	r.Coverage.complete(db)
+	for i := range r.Unexplained {
+		r.Unexplained[i].DraftRule = draftRule(r.Unexplained[i])
+	}
+	r.Summary = r.Verdict()
+	return r, nil
+}
+
+func (r *Report) load(l *loader) error {
+	r.Runs = one[Results](l, "results")
+	r.Coverage = one[Coverage](l, "coverage")
+	r.Totals = one[Totals](l, "totals")
+	r.Actions = all[Action](l, "actions")
+	r.Causes = all[Cause](l, "causes")
+	r.FlakyTests, r.Informing.FlakyTests = split(all[FlakyTest](l, "flaky_tests"), func(t FlakyTest) bool { return t.Blocking })
+	r.BrokenTests, r.Informing.BrokenTests = split(all[BrokenTest](l, "broken_tests"), func(t BrokenTest) bool { return t.Blocking })
+	r.Regressions, r.Watch = split(all[Regression](l, "regressions"), func(g Regression) bool { return g.Verdict == "regression" })
+	r.Slowdowns = all[Slowdown](l, "slowdowns")
+	r.Outages = all[Outage](l, "outages")
+	r.Monitors = all[Monitor](l, "monitors")
+	r.InstallFunnel = all[Funnel](l, "install_funnel")
+	r.BlockingOperators = all[BlockingOperator](l, "blocking_operators")
+	r.Stages = all[Stage](l, "stages")
+	r.Unexplained = all[Unexplained](l, "unexplained")
+	r.UnreadFiles = all[UnreadFiles](l, "unread_files")
+	r.Jobs = all[Job](l, "jobs")
+	r.Weeks = all[Week](l, "weeks")
+	r.Days = all[Day](l, "days")
+	return l.err
+}
+
+// loader runs the files of sql/ until one fails.
+type loader struct {
+	ctx context.Context
+	db  *queries.DB
+	err error
+}
+
+func all[T any](l *loader, name string) []T {
+	if l.err != nil {
+		return nil
+	}
+	rows, err := queries.Collect[T](l.ctx, l.db, sqlOf(name), nil)
+	if err != nil {
+		l.err = fmt.Errorf("the report's %s: %w", name, err)
+	}
+	return rows
+}
+
+func one[T any](l *loader, name string) (row T) {
+	if rows := all[T](l, name); len(rows) > 0 {
+		return rows[0]
+	}
+	return row
+}
+
+func sqlOf(name string) string {
+	text, err := sqlFiles.ReadFile("sql/" + name + ".sql")
+	if err != nil {
+		panic(err) // a mistyped name in this package
+	}
+	return string(text)
+}
+
+// split never returns nil, so that JSON has [] for an empty list.
+func split[T any](items []T, test func(T) bool) (yes, no []T) {
+	yes, no = []T{}, []T{}
+	for _, item := range items {
+		if test(item) {
+			yes = append(yes, item)
+		} else {
+			no = append(no, item)
+		}
+	}
+	return yes, no
+}
+
+// complete adds what the tables do not hold.
+func (c *Coverage) complete(db *queries.DB) {
+	c.Unfinished, c.Unfetched = db.Pending()
+	c.BaselineDays = db.Thresholds().BaselineDays
+	c.HasBaseline = c.BaselineRuns >= db.Thresholds().MinRuns
+	period := db.Scope().Period
+	if !c.NewestRun.IsZero() && period != (queries.Period{}) {
+		age := math.Round(10*period.Last.AddDate(0, 0, 1).Sub(c.NewestRun).Hours()) / 10
+		c.NewestAgeHours = &age
+	}
+	if days, ok := db.Extent(); ok && c.Runs == 0 && queries.WeekOf(days.Last) != period {
+		c.NewestWeek = queries.WeekOf(days.Last).String()
+	}
+}
+
+// Write writes the report in one of the Formats.
+func (r *Report) Write(w io.Writer, format Format) error {
+	switch format {
+	case Markdown:
+		return writeMarkdown(w, r.document())
+	case HTML:
+		return writeHTML(w, r.document())
+	case JSON:
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(r)
+	}
+	return fmt.Errorf("unknown report format %q; choose from %v", format, Formats())
+}

@@ -1,0 +1,31 @@
+-- Where the cause is only a symptom, the run's likeliest unknown error says more.
+with leads as (
+    select run_id, arg_min({signature: signature, message: message, artifact: artifact, line: line}, rank) as lead
+    from period.findings
+    where basis = 'lead'
+    group by run_id
+),
+clues as (
+    select
+        r.run_no, r.run_id, r.build_id, r.url, r.job, r.seconds, c.cause_id, c.title,
+        if(c.basis = 'symptom' and lead is not null, 'lead', c.basis) as basis,
+        if(c.basis = 'symptom' and lead is not null, lead,
+            {signature: c.signature, message: c.message, artifact: c.artifact, line: c.line}) as clue
+    from rated_runs as r
+    join run_causes as c using (run_id)
+    left join leads using (run_id)
+    where in_period and (not explained or c.basis = 'contrast')
+),
+groups as (
+    select
+        count(*) as runs, count(distinct job) as jobs, hours(sum(seconds)) as hours,
+        arg_max({cause_id: cause_id, title: title, basis: basis, clue: clue}, run_no) as latest,
+        arg_max(run_link(run_id, build_id, url), run_no, 3) as links,
+        max(run_no) as latest_no
+    from clues
+    group by coalesce(clue.signature, cause_id)
+)
+select latest.cause_id, latest.title, latest.basis, runs, jobs, hours, unnest(latest.clue), links
+from groups
+order by runs desc, latest_no desc
+limit 10

@@ -1,0 +1,65 @@
+-- One row for each problem of the period, ranked by the CI hours that it cost.
+-- Failed runs are charged as in blamed_runs, and a slowdown costs its extra time. A failure that only
+-- one pull request had is that pull request's own affair and is left out, unless it is flaky or external.
+-- column: rank: 1 for the costliest.
+-- column: kind: cause, outage, broken, regression, flaky or slowdown.
+-- column: runs, of_runs: The runs that it failed or slowed, and all rated runs.
+-- column: outage_runs: Those of its runs that were in an outage.
+-- column: evidence: The log line or failing assertion.
+-- column: dimension, place, runs_there, of_runs_there: Where it concentrates, if it does.
+with charged as (
+    select
+        kind, problem,
+        count(*) as runs,
+        count(outage_no) as outage_runs,
+        count(distinct job) as jobs,
+        sum(seconds)::bigint as seconds,
+        count_if(was_retested)::bigint as retests,
+        count(distinct (repo, pr)) filter (not is_merged and pr is not null) as pull_requests,
+        bool_or(is_merged) as hit_merged_code,
+        arg_max(run_link(run_id, build_id, url), run_no, 3) as links
+    from blamed_runs join rated_runs using (run_no)
+    group by kind, problem
+),
+described as (
+    select 'cause' as kind, cause_id as problem, title, category, trend, message as evidence, artifact, line,
+        advice, coalesce(owner, component) as owner, bug
+    from cause_trends
+    union all by name
+    select 'outage' as kind, outage_no::varchar as problem, message as evidence, label as category,
+        format('{} jobs failed half their tests from {}', jobs, strftime(started_at, '%a %d %b %H:%M')) as title
+    from outages
+    union all by name
+    select unnest(['broken', 'regression', 'flaky']) as kind, test_key::varchar as problem, name as title,
+        'test' as category, message as evidence, owner
+    from failing_tests
+),
+failures as (
+    select * exclude (hit_merged_code)
+    from charged
+    join described using (kind, problem)
+    left join concentrations using (kind, problem)
+    where hit_merged_code or pull_requests <> 1 or kind = 'flaky' or blame(category) in ('external', 'ci')
+),
+-- A test that passes on a retry fails no run, so it ranks after everything that does.
+retried as (
+    select 'flaky' as kind, test_key::varchar as problem, name as title, 'test' as category, message as evidence, owner,
+        retries as runs, jobs, 0 as seconds, links
+    from flaky_tests
+    where blocking and retries > 0 and test_key::varchar not in (select problem from charged where kind <> 'cause')
+),
+slowed as (
+    select
+        'slowdown' as kind, concat_ws(' ', s.kind, name, detail) as problem, problem as title, 'worse' as trend,
+        sum(s.runs)::bigint as runs, count(*) as jobs, sum(round(s.runs * (p50_s - base_p50_s))::bigint)::bigint as seconds,
+        first(format('median {}, up from {}, in {}', duration_text(p50_s), duration_text(base_p50_s), job)
+            order by extra_hours desc, job) as evidence
+    from slowdowns as s
+    group by s.kind, name, detail
+)
+select
+    row_number() over (order by seconds desc, runs desc, kind, title, problem) as rank,
+    kind, title, category, trend, hours(seconds) as hours, runs, (select count(*) from rated_runs where in_period) as of_runs,
+    outage_runs, jobs, retests, pull_requests, dimension, place, runs_there, of_runs_there,
+    evidence, artifact, line, advice, owner, bug, links, problem
+from (from failures union all by name from retried union all by name from slowed)
