@@ -26,8 +26,8 @@ import (
 // Bucket is the name of the one bucket that a Server has.
 const Bucket = "test-bucket"
 
-// Quick makes a store give up within a test's patience.
-var Quick = store.Options{Attempts: 4, Backoff: time.Millisecond, Stall: 5 * time.Second}
+// Quick makes a store retry with hardly a pause.
+var Quick = store.Options{Attempts: 4, Backoff: time.Millisecond}
 
 // Server is a fake object store that can count, delay and break requests.
 type Server struct {
