@@ -16,7 +16,7 @@ import (
 )
 
 // bufferedBytes bounds the rows that wait, in all partitions, for their row group to fill.
-const bufferedBytes = 24 << 20
+const bufferedBytes = 40 << 20
 
 // pending holds the finished runs of one commit: their rows as row groups in a
 // spool, and a last open group for each partition.

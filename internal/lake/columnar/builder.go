@@ -19,7 +19,7 @@ import (
 // bounds keep one within what a writer or a query thread can hold.
 const (
 	groupRows  = 1 << 19
-	groupBytes = 16 << 20
+	groupBytes = 32 << 20
 )
 
 // column gathers the values of one column of a row group.

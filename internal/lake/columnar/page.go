@@ -3,6 +3,7 @@ package columnar
 import (
 	"encoding/binary"
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -31,10 +32,11 @@ type encoder struct {
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
-// The files carry a SHA-256 in the manifest, so the frames need no checksum.
+// Dictionaries have removed most repeats by now, so the default level costs little
+// more than the fastest. The files carry a SHA-256, so frames need no checksum.
 var compressor = sync.OnceValue(func() *zstd.Encoder {
-	z, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
-		zstd.WithWindowSize(4<<20), zstd.WithLowerEncoderMem(true), zstd.WithAllLitEntropyCompression(true))
+	z, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedDefault), zstd.WithEncoderCRC(false),
+		zstd.WithWindowSize(8<<20), zstd.WithEncoderConcurrency(min(4, runtime.GOMAXPROCS(0))), zstd.WithAllLitEntropyCompression(true))
 	if err != nil {
 		panic(err) // the options are constants
 	}
