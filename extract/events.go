@@ -1,0 +1,170 @@
+package extract
+
+import (
+	"encoding/binary"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/signature"
+)
+
+const (
+	batchRows  = 8192
+	batchBytes = 1 << 20
+)
+
+// The columns of table.Event, in order.
+const (
+	artifactColumn = iota
+	lineColumn
+	timeColumn
+	formatColumn
+	levelColumn
+	componentColumn
+	messageColumn
+	signatureColumn
+	eventColumns
+)
+
+// eventWriter fills Arrow buffers directly: events are nearly all of a run's
+// rows, and Arrow's builders check and grow on every value.
+type eventWriter struct {
+	deliver func(arrow.RecordBatch) error
+	batch   *eventBatch
+	err     error
+
+	path, maskedPath string
+}
+
+type eventBatch struct {
+	rows    int
+	columns [eventColumns]column
+	// unreleased counts the Arrow buffers that still point into the batch.
+	unreleased int
+	mutex      sync.Mutex
+}
+
+type column struct {
+	valid, offsets, data []byte
+	nulls                int
+}
+
+var eventBatches = sync.Pool{New: func() any { return new(eventBatch) }}
+
+func newEventWriter(deliver func(arrow.RecordBatch) error) *eventWriter {
+	return &eventWriter{deliver: deliver}
+}
+
+func (w *eventWriter) add(path string, r *record, message []byte, id signature.ID) {
+	if w.deliver == nil || w.err != nil {
+		return
+	}
+	if w.batch == nil {
+		w.batch = eventBatches.Get().(*eventBatch)
+		w.batch.reset()
+	}
+	if path != w.path {
+		w.path, w.maskedPath = path, safeText(path)
+	}
+	b, row := w.batch, w.batch.rows
+	addText(&b.columns[artifactColumn], row, w.maskedPath)
+	b.columns[lineColumn].addNumber(row, r.line)
+	b.columns[timeColumn].addNumber(row, r.time)
+	addText(&b.columns[formatColumn], row, r.format)
+	addText(&b.columns[levelColumn], row, r.level)
+	addText(&b.columns[componentColumn], row, r.component)
+	addText(&b.columns[messageColumn], row, message)
+	var digits [16]byte
+	addText(&b.columns[signatureColumn], row, id.Append(digits[:0]))
+	if b.rows++; b.rows == batchRows || len(b.columns[messageColumn].data) >= batchBytes {
+		w.err = w.flush()
+	}
+}
+
+func (b *eventBatch) reset() {
+	b.rows = 0
+	for i := range b.columns {
+		c := &b.columns[i]
+		*c = column{valid: c.valid[:0], offsets: append(c.offsets[:0], 0, 0, 0, 0), data: c.data[:0]}
+	}
+}
+
+func (c *column) mark(row int, valid bool) {
+	if row%8 == 0 {
+		c.valid = append(c.valid, 0)
+	}
+	if valid {
+		c.valid[row/8] |= 1 << (row % 8)
+	} else {
+		c.nulls++
+	}
+}
+
+func (c *column) addNumber(row int, n int64) {
+	c.mark(row, n != 0)
+	c.data = binary.NativeEndian.AppendUint64(c.data, uint64(n))
+}
+
+func addText[T ~string | []byte](c *column, row int, text T) {
+	c.mark(row, len(text) > 0)
+	c.data = append(c.data, text...)
+	c.offsets = binary.NativeEndian.AppendUint32(c.offsets, uint32(len(c.data)))
+}
+
+func (w *eventWriter) flush() error {
+	b := w.batch
+	if b == nil || w.err != nil {
+		return w.err
+	}
+	w.batch = nil
+	b.unreleased = eventColumns
+	arrays := make([]arrow.Array, eventColumns)
+	for i := range arrays {
+		arrays[i] = b.array(i)
+		defer arrays[i].Release()
+	}
+	return w.deliver(array.NewRecordBatch(table.Events.Body, arrays, int64(b.rows)))
+}
+
+func (b *eventBatch) array(index int) arrow.Array {
+	c, kind := &b.columns[index], table.Events.Body.Field(index).Type
+	owned := memory.NewBufferWithAllocator(c.data, b)
+	defer owned.Release()
+	buffers := []*memory.Buffer{memory.NewBufferBytes(c.valid), owned}
+	if kind.ID() == arrow.STRING {
+		buffers = []*memory.Buffer{buffers[0], memory.NewBufferBytes(c.offsets), owned}
+	}
+	data := array.NewData(kind, b.rows, buffers, nil, c.nulls, 0)
+	defer data.Release()
+	return array.MakeFromData(data)
+}
+
+// Free is called by Arrow as each column is released. The last makes the batch ready for reuse.
+func (b *eventBatch) Free([]byte) {
+	b.mutex.Lock()
+	b.unreleased--
+	done := b.unreleased == 0
+	b.mutex.Unlock()
+	// One huge line should not stay in the pool.
+	if done && cap(b.columns[messageColumn].data) <= 4*batchBytes {
+		eventBatches.Put(b)
+	}
+}
+
+// Allocate and Reallocate complete memory.Allocator; Arrow never grows these buffers.
+func (*eventBatch) Allocate(size int) []byte { return memory.DefaultAllocator.Allocate(size) }
+
+func (*eventBatch) Reallocate(size int, b []byte) []byte {
+	return memory.DefaultAllocator.Reallocate(size, b)
+}
+
+func (w *eventWriter) discard() {
+	if w.batch != nil {
+		eventBatches.Put(w.batch)
+		w.batch = nil
+	}
+}

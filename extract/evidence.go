@@ -1,0 +1,154 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flakehouse/flakehouse/extract/internal/cioperator"
+	"github.com/flakehouse/flakehouse/extract/internal/format"
+	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/signature"
+)
+
+const (
+	evidencePerKind = 500
+	patternBytes    = 400
+
+	// Where no parser says what was overcome, a sign lasted to the end if it
+	// is among the last records, or in a service's log within its last minutes.
+	lastingRecords = 60
+	lastingTime    = 3 * time.Minute
+)
+
+// settledSign is a sign whose Recovered and Aside take the whole run into account.
+type settledSign struct {
+	format.Sign
+	file    *format.File
+	segment *format.Segment
+}
+
+// noteUnread makes a sign of each file that might have said why the run failed, and could not be read.
+func noteUnread(run *format.Run) {
+	for _, f := range run.Files {
+		isLog := f.Kind == table.KindInstallLog || f.Kind == table.KindStepLog || f.Kind == table.KindBuildLog
+		if (isLog || f.Kind == table.KindJUnit || f.Kind == table.KindBundle && !strings.Contains(f.Path, "!")) && f.Status != table.Parsed && !IsSecret(f.Path) {
+			in := &format.Segment{Scope: f.Segments[0].Scope}
+			f.Segments = append(f.Segments, in)
+			f.Note(in, &format.Sign{Role: table.RoleMissing, Text: f.Base() + " could not be read: " + f.Problem})
+		}
+	}
+}
+
+func settleSigns(run *format.Run) (signs []settledSign) {
+	for _, f := range run.Files {
+		for _, segment := range f.Segments {
+			for _, sign := range segment.Signs {
+				s := settledSign{*sign, f, segment}
+				s.Recovered = s.Recovered || segment.Recovered || s.faded() || s.outlived(run)
+				s.Aside = s.Aside || segment.Aside || s.inOtherStep(run.Run.FailedStep)
+				signs = append(signs, s)
+			}
+		}
+	}
+	return signs
+}
+
+func (s *settledSign) faded() bool {
+	scope := s.segment.Scope
+	if s.segment.Decisive || s.Role != table.RoleLog || scope.LastRecord-s.LastRecord <= lastingRecords {
+		return false
+	}
+	isService := isClusterLog(s.file.Kind) || s.file.Format == format.Journal || s.file.Format == format.Klog
+	return !isService || s.LastTime == 0 || scope.LastTime-s.LastTime > lastingTime.Microseconds()
+}
+
+// outlived reports whether the cluster that a sign was gathered from came up all the same.
+func (s *settledSign) outlived(run *format.Run) bool {
+	return s.file.Kind == table.KindBundle && run.Run.InstallResult == table.Success || isClusterLog(s.file.Kind) && run.ClusterHealthy
+}
+
+// inOtherStep reports whether the sign is the output of a step that did not fail the run.
+func (s *settledSign) inOtherStep(failedStep string) bool {
+	scope := s.segment.Scope
+	if scope.Aside || scope.Step == "" || !isPrimary(s.file.Kind) || strings.Contains(s.file.Path, "!") {
+		return scope.Aside
+	}
+	return !cioperator.IsBlocking(scope.Step) || failedStep != "" && scope.Step != failedStep
+}
+
+// standing orders the sightings of one signature, the one that says most first.
+func (s *settledSign) standing() int {
+	switch {
+	case s.Aside:
+		return 3
+	case s.Recovered:
+		return 2
+	case s.Role == table.RoleLog || s.Role == table.RoleTestBody:
+		return 1
+	}
+	return 0
+}
+
+// evidenceRows merges signs by kind of artifact and signature, and bounds each kind.
+func evidenceRows(signs []settledSign, result table.Result) []table.Evidence {
+	slices.SortFunc(signs, func(a, b settledSign) int {
+		return cmp.Or(cmp.Compare(a.standing(), b.standing()), cmp.Compare(a.Position, b.Position))
+	})
+	type key struct {
+		kind table.ArtifactKind
+		id   signature.ID
+	}
+	var merged []*mergedSign
+	index := map[key]*mergedSign{}
+	for i := range signs {
+		s := &signs[i]
+		k := key{s.file.Kind, s.ID}
+		if index[k] == nil {
+			index[k] = &mergedSign{first: s, last: s}
+			merged = append(merged, index[k])
+		}
+		index[k].add(s)
+	}
+	// What is kept of a passing run should be its loudest errors, which failing runs print too.
+	slices.SortStableFunc(merged, func(a, b *mergedSign) int {
+		return cmp.Or(cmp.Compare(a.first.standing(), b.first.standing()), cmp.Compare(b.count, a.count))
+	})
+	var rows []table.Evidence
+	kept := map[table.ArtifactKind]int{}
+	for _, m := range merged {
+		if kept[m.first.file.Kind]++; kept[m.first.file.Kind] <= evidencePerKind {
+			rows = append(rows, m.row(result))
+		}
+	}
+	slices.SortFunc(rows, func(a, b table.Evidence) int { return cmp.Compare(a.Position, b.Position) })
+	return rows
+}
+
+type mergedSign struct {
+	first, last *settledSign
+	count       int64
+}
+
+func (m *mergedSign) add(s *settledSign) {
+	m.count += s.Count
+	if cmp.Or(cmp.Compare(s.LastTime, m.last.LastTime), cmp.Compare(s.Position, m.last.Position)) > 0 {
+		m.last = s
+	}
+}
+
+func (m *mergedSign) row(result table.Result) table.Evidence {
+	s := m.first
+	row := table.Evidence{
+		Kind: s.file.Kind, Signature: s.ID.String(), Pattern: format.Clip(signature.Pattern(s.Text), patternBytes),
+		Role: s.Role, Level: s.Level, Stage: s.segment.Stage, Component: s.Component, State: s.State, Reason: s.Reason,
+		Occurrences: m.count, Position: s.Position, Artifact: safeText(s.file.Path), Line: s.Line,
+		LastArtifact: safeText(m.last.file.Path), LastLine: m.last.LastLine, LastSeen: format.Time(m.last.LastTime),
+		Recovered: s.Recovered, Aside: s.Aside, AfterVerdict: s.segment.AfterVerdict || s.Role == table.RoleVerdict,
+	}
+	if result != table.Success {
+		row.Sample = s.Text
+	}
+	return row
+}

@@ -1,0 +1,220 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/flakehouse/flakehouse/extract/internal/decode"
+	"github.com/flakehouse/flakehouse/extract/internal/format"
+	"github.com/flakehouse/flakehouse/extract/table"
+)
+
+const (
+	redactionNotice = "This file contained potentially sensitive information and has been removed."
+	// Past this many signs in all, each file keeps only its gravest.
+	signsPerRun = 30_000
+)
+
+// extraction is the reading of one run.
+type extraction struct {
+	ctx    context.Context
+	run    *format.Run
+	events *eventWriter
+	echoes echoes
+	// twins maps a place in a bundle or must-gather to the file that was read for it.
+	twins map[twin]*format.File
+
+	budget budget
+	signs  int
+}
+
+type twin struct {
+	place string
+	size  int64
+}
+
+func (x *extraction) readAll(files []File) error {
+	for _, file := range files {
+		if err := x.read(file); err != nil {
+			return fmt.Errorf("%s: %w", file.Path, err)
+		}
+	}
+	return nil
+}
+
+func (x *extraction) read(file File) error {
+	f, wanted := x.start(file.Path, file.Size)
+	if !wanted {
+		return nil
+	}
+	body, err := file.Open(x.ctx)
+	if errors.Is(err, fs.ErrNotExist) {
+		f.Refuse("it was listed, but is gone")
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	source := x.budget.begin(x.ctx, body, x.run.Limits)
+	x.decode(f, source, 0)
+	return cmp.Or(x.budget.fetchErr, x.events.err)
+}
+
+// start adds the file's row, and reports whether its content is wanted.
+func (x *extraction) start(name string, size int64) (*format.File, bool) {
+	kind := kindOf(name)
+	f := x.run.NewFile(table.Artifact{Path: name, Kind: kind, Status: table.Parsed}, "")
+	f.Component = componentOf(name, kind)
+	if x.run.InCI {
+		f.Scope().Step = stepOf(name)
+	}
+	if IsSecret(name) {
+		f.Refuse("never read: files of this name hold credentials")
+		return f, false
+	}
+	if x.budget.runBytes > x.run.Limits.RunBytes {
+		f.Refuse(pastRunLimit(x.run.Limits).Error())
+		return f, false
+	}
+	key := twin{placeInArchive(name), size}
+	if key.place == "" {
+		return f, true
+	}
+	if first := x.twins[key]; first != nil && first.Status == table.Parsed && strings.Count(first.Path, "!") != strings.Count(name, "!") {
+		f.Format, f.Problem = first.Format, "a copy of "+first.Path+", which has the rows"
+		return f, false
+	}
+	if x.twins == nil {
+		x.twins = map[twin]*format.File{}
+	}
+	x.twins[key] = f
+	return f, true
+}
+
+// decode reads one file or member. Whatever goes wrong with its content ends up in its row.
+func (x *extraction) decode(f *format.File, content io.Reader, depth int) {
+	outer := &counter{r: content}
+	stream, err := decode.Open(outer, func(inflated io.Reader) io.Reader {
+		outer = &counter{r: x.budget.meter(inflated)}
+		return outer
+	})
+	defer stream.Close()
+	if err == nil {
+		f.Head = stream.Head
+		err = x.parseSafely(f, stream, depth)
+		f.Head = nil
+	}
+	f.Bytes = outer.n
+	if err != nil {
+		f.Damaged("%s", describe(err, stream))
+	}
+	x.boundSigns(f)
+}
+
+func describe(err error, stream *decode.Stream) string {
+	if wrapping := cmp.Or(stream.Compression, stream.Archive); wrapping != "" && errors.Is(err, io.ErrUnexpectedEOF) {
+		return "the " + wrapping + " data is cut off"
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return "it is cut off"
+	}
+	return err.Error()
+}
+
+func (x *extraction) parseSafely(f *format.File, stream *decode.Stream, depth int) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			f.Flush = func() {}
+			err = fmt.Errorf("an extractor crashed on it, which is a bug in flakehouse: %v", r)
+		}
+	}()
+	return x.parse(f, stream, depth)
+}
+
+func (x *extraction) parse(f *format.File, stream *decode.Stream, depth int) error {
+	text := bytes.TrimSpace(stream.Head)
+	switch {
+	case stream.Archive != "":
+		f.Format = stream.Archive
+		return x.readArchive(f, stream, depth)
+	case len(text) == 0 && len(stream.Head) < decode.HeadBytes:
+		// A container that printed nothing is no damage.
+		if f.Problem = "it is empty"; f.Kind != table.KindPodLog && stream.Err == nil {
+			f.Status = table.Unrecognized
+		}
+		return stream.Err
+	case string(text) == redactionNotice:
+		f.Status, f.Problem = table.Redacted, "the CI system replaced it, as it may have held a secret"
+		return nil
+	case decode.IsBinary(stream.Head):
+		f.Status, f.Problem = table.Unrecognized, "it is binary data, and no archive or compression that is known"
+		return nil
+	}
+	f.ReadLog = func(text io.Reader, line int64, step string) {
+		f.Enter(step)
+		// Text that is already in memory cannot fail to be read.
+		_ = x.readLog(f, text, line)
+		f.Enter("")
+	}
+	for _, candidate := range formats {
+		if candidate.Claims != nil && candidate.Claims(f) {
+			f.Format = candidate.Name
+			return candidate.Read(f, stream)
+		}
+	}
+	return x.readLog(f, stream, 0)
+}
+
+func (x *extraction) readArchive(archive *format.File, stream *decode.Stream, depth int) error {
+	limits := x.run.Limits
+	if depth >= limits.ArchiveDepth {
+		archive.Refuse(fmt.Sprintf("archives are nested more than %d deep (limits.archive_depth)", limits.ArchiveDepth))
+		return nil
+	}
+	skipped := 0
+	err := stream.Members(x.budget.meter, func(m decode.Member) error {
+		if x.budget.members++; x.budget.members > limits.ArchiveMembers {
+			return fmt.Errorf("it has more than %d members (limits.archive_members)", limits.ArchiveMembers)
+		}
+		name := strings.TrimPrefix(path.Clean("/"+m.Name), "/")
+		if m.Content == nil {
+			return nil
+		}
+		if whyUnwanted(name) != "" {
+			skipped++
+			return nil
+		}
+		switch f, wanted := x.start(archive.Path+"!"+name, m.Size); {
+		case wanted && m.Err != nil:
+			f.Refuse(m.Err.Error())
+		case wanted:
+			x.decode(f, m.Content, depth+1)
+		}
+		return x.events.err
+	})
+	if skipped > 0 {
+		archive.Remark("%d members were passed over: rendered assets, audit logs, metrics and the like", skipped)
+	}
+	return err
+}
+
+func (x *extraction) boundSigns(latest *format.File) {
+	if x.signs += latest.Signs(); x.signs <= signsPerRun {
+		return
+	}
+	x.signs = 0
+	for _, f := range x.run.Files {
+		if sourceRank(f.Kind) > sourceRank(table.KindResources) {
+			f.Thin(signsPerRun / 2 / len(x.run.Files))
+			x.signs += f.Signs()
+		}
+	}
+}

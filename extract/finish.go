@@ -1,0 +1,120 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flakehouse/flakehouse/extract/internal/format"
+	"github.com/flakehouse/flakehouse/extract/internal/lines"
+	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/redact"
+)
+
+// finish is the last step for a run: it removes duplicate facts, settles the verdict and masks secrets.
+func finish(run *format.Run) {
+	for _, f := range formats {
+		if f.Finish != nil {
+			f.Finish(run)
+		}
+	}
+	keepBestSpans(run)
+	settleInstall(run)
+	noteUnread(run)
+	signs := settleSigns(run)
+	settleResult(run, signs)
+	describeRun(run)
+	run.Evidence = evidenceRows(signs, run.Run.Result)
+	for _, f := range run.Files {
+		run.Artifacts = append(run.Artifacts, f.Artifact)
+	}
+	maskRows(&run.Rows)
+}
+
+// keepBestSpans takes each kind of span from one kind of artifact, since the others repeat it.
+func keepBestSpans(run *format.Run) {
+	ranks := make(map[string]int, len(run.Files))
+	for _, f := range run.Files {
+		ranks[f.Path] = sourceRank(f.Kind)
+	}
+	best := map[table.SpanKind]int{}
+	for _, s := range run.Spans {
+		if rank, found := best[s.Kind]; !found || ranks[s.Artifact] < rank {
+			best[s.Kind] = ranks[s.Artifact]
+		}
+	}
+	run.Spans = slices.DeleteFunc(run.Spans, func(s table.Span) bool {
+		// Spans made from Kubernetes events are unique already.
+		return s.Kind != table.SpanImagePull && s.Kind != table.SpanOLMInstall && ranks[s.Artifact] > best[s.Kind]
+	})
+}
+
+// describeRun fills in from the logs what the CI system did not say.
+func describeRun(run *format.Run) {
+	row := &run.Run
+	if row.Platform == "" {
+		row.Platform = run.Platform
+	}
+	if row.Release == "" {
+		row.Release = format.ReleaseOf(row.Payload, row.InstallerVersion, run.Release)
+	}
+	if row.StartedAt.IsZero() {
+		row.StartedAt = format.Time(run.First)
+		if row.FinishedAt.IsZero() {
+			row.FinishedAt = format.Time(run.Last)
+		}
+	}
+	row.DurationS = format.Between(format.Micros(row.StartedAt), format.Micros(row.FinishedAt))
+}
+
+// safeText makes text fit for a row: valid UTF-8, with no secret and no escape sequence.
+func safeText(text string) string {
+	if strings.ContainsAny(text, "\x1b\r\x00") {
+		text = string(lines.Clean([]byte(text)))
+	}
+	return redact.String(strings.ToValidUTF8(text, "\uFFFD"))
+}
+
+// maskRows covers every column that copies text from a file. Events are masked as they stream.
+func maskRows(rows *table.Rows) {
+	mask := func(texts ...*string) {
+		for _, text := range texts {
+			*text = safeText(*text)
+		}
+	}
+	mask(&rows.Run.URL, &rows.Run.Job, &rows.Run.FailedStep, &rows.Run.InstallerVersion)
+	for i := range rows.Artifacts {
+		r := &rows.Artifacts[i]
+		mask(&r.Path, &r.Problem)
+	}
+	for i := range rows.Spans {
+		r := &rows.Spans[i]
+		mask(&r.Name, &r.Detail, &r.Artifact)
+	}
+	for i := range rows.Tests {
+		r := &rows.Tests[i]
+		if masked := safeText(r.Name); masked != r.Name {
+			r.Name = masked
+			mask(&r.TestID, &r.Component)
+		}
+		mask(&r.Suite, &r.Class, &r.Message)
+	}
+	for i := range rows.KubeEvents {
+		r := &rows.KubeEvents[i]
+		mask(&r.Name, &r.Message)
+	}
+	for i := range rows.Operators {
+		r := &rows.Operators[i]
+		mask(&r.Reason, &r.Message)
+	}
+	for i := range rows.Pods {
+		mask(&rows.Pods[i].Message)
+	}
+	for i := range rows.Crashes {
+		r := &rows.Crashes[i]
+		mask(&r.Message, &r.Stack)
+	}
+	for i := range rows.Evidence {
+		r := &rows.Evidence[i]
+		mask(&r.Component, &r.Reason)
+	}
+}

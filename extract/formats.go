@@ -1,0 +1,75 @@
+package extract
+
+import (
+	"github.com/flakehouse/flakehouse/extract/internal/ansible"
+	"github.com/flakehouse/flakehouse/extract/internal/bundle"
+	"github.com/flakehouse/flakehouse/extract/internal/cioperator"
+	"github.com/flakehouse/flakehouse/extract/internal/crash"
+	"github.com/flakehouse/flakehouse/extract/internal/format"
+	"github.com/flakehouse/flakehouse/extract/internal/installer"
+	"github.com/flakehouse/flakehouse/extract/internal/journal"
+	"github.com/flakehouse/flakehouse/extract/internal/junit"
+	"github.com/flakehouse/flakehouse/extract/internal/klog"
+	"github.com/flakehouse/flakehouse/extract/internal/kube"
+	"github.com/flakehouse/flakehouse/extract/internal/prow"
+	"github.com/flakehouse/flakehouse/extract/internal/shell"
+	"github.com/flakehouse/flakehouse/extract/internal/stamp"
+	"github.com/flakehouse/flakehouse/extract/internal/structured"
+	"github.com/flakehouse/flakehouse/extract/internal/terraform"
+	"github.com/flakehouse/flakehouse/extract/internal/zuul"
+	"github.com/flakehouse/flakehouse/extract/table"
+)
+
+// formats lists every format. Claims, headers, watchers and finishes are each tried in this order.
+var formats = []format.Format{
+	stamp.Format,
+	journal.Format,
+	klog.Format,
+	cioperator.Format,
+	structured.Format,
+	crash.Format,
+	installer.Format,
+	terraform.Format,
+	zuul.Format,
+	ansible.Format,
+	prow.Format,
+	bundle.Format,
+	junit.Format,
+	kube.Format,
+	shell.Format,
+}
+
+// coreVersion is raised when rows change for a reason that is no one format's: decoding, masking, signatures, verdicts.
+const coreVersion = 1
+
+// Version rises whenever any extractor's does. A run that was read by a lower one is read again.
+func Version() int64 {
+	version := int64(coreVersion)
+	for _, f := range formats {
+		version += f.Version
+	}
+	return version
+}
+
+// sourceRank orders the kinds of artifact that may hold copies of one fact, best first.
+func sourceRank(kind table.ArtifactKind) int {
+	switch kind {
+	case table.KindMetadata:
+		return 0
+	case table.KindInstallLog:
+		return 1
+	case table.KindStepLog:
+		return 2
+	case table.KindBuildLog:
+		return 3
+	case table.KindResources:
+		return 4
+	case table.KindOther:
+		return 5
+	case table.KindJUnit:
+		return 6
+	case table.KindBundle:
+		return 7
+	}
+	return 8
+}

@@ -1,0 +1,158 @@
+// Package ansible follows playbooks: a span for each task, handler and
+// openshift-ansible phase, and which failures were ignored, rescued or retried.
+package ansible
+
+import (
+	"bytes"
+
+	"github.com/flakehouse/flakehouse/extract/internal/format"
+	"github.com/flakehouse/flakehouse/extract/table"
+)
+
+// Format reads Ansible's default output, its log_path file and Zuul's form of both.
+var Format = format.Format{
+	Name:    format.Ansible,
+	Version: 1,
+	Breaks: format.Breaks{
+		Start: []string{
+			`(?:TASK|PLAY|RUNNING HANDLER) \[`, `PLAY RECAP`, `INSTALLER STATUS`, `NO MORE HOSTS LEFT`, `Failure summary:`,
+			`(?:ok|changed|skipping|fatal|failed): \[`, `included: /`, `\.\.\.ignoring`, `FAILED - RETRYING: `, `\S+ +: ok=\d`, `\[WARNING\]: `, `ERROR! `,
+		},
+		End: []string{`[\]\w] \*{3,}`, `: (?:Complete|In Progress) \(\d+:\d\d:\d\d\)`, `\.\.\.ignoring`},
+	},
+	Watch: func(f *format.File) format.Watcher { return &watcher{file: f} },
+}
+
+// section is the part of the output that a line is in.
+type section int
+
+const (
+	outside section = iota
+	inTasks
+	inRecap
+	afterRecap
+	inStatus
+	inSummary
+)
+
+type watcher struct {
+	file    *format.File
+	section section
+	// tasks are those of the playbook under way.
+	tasks []*task
+	// failing maps a host to the last task that failed on it.
+	failing map[string]*task
+	recap   recap
+	// body says how the lines after a result belong to it.
+	body body
+	// ended is true after a recap, until the next playbook starts.
+	ended bool
+	// lastTimed is the task whose duration the next profile line states.
+	lastTimed *task
+	finished  []*task
+	verdict   format.Verdict
+}
+
+func (w *watcher) Line(l *format.Line) {
+	if l.Opened || l.Continues || l.Format == format.Journal || len(l.Text) == 0 {
+		return
+	}
+	if (w.banner(l) || w.section != outside && w.inSection(l)) && l.Plain() {
+		l.Format = format.Ansible
+	}
+}
+
+func (w *watcher) banner(l *format.Line) bool {
+	text := l.Text
+	switch {
+	case text[0] != 'T' && text[0] != 'P' && text[0] != 'R' && text[0] != 'L' && text[0] != 'I' && text[0] != 'F' && text[0] != 'E' && text[0] != 'f':
+		return false
+	case format.HasAny(text, "TASK [", "LOOP [", "RUNNING HANDLER ["):
+		w.resume()
+		w.startTask(l)
+	case format.Has(text, "PLAY ["):
+		w.resume()
+		w.endTask(l.Time)
+	case format.Has(text, "PLAY RECAP"):
+		w.endTask(l.Time)
+		w.section, w.recap = inRecap, recap{line: l.Number}
+	case format.Has(text, "INSTALLER STATUS"):
+		w.endRecap()
+		w.section = inStatus
+	case format.Has(text, "Failure summary:"):
+		w.endRecap()
+		w.section = inSummary
+	case format.Has(text, "ERROR! "):
+		w.resume()
+		w.verdict = format.Verdict{Result: table.Failure, Line: l.Number}
+		w.ended, l.Level, l.Role = true, table.Error, table.RoleVerdict
+		return true
+	case w.section == outside && format.HasAny(text, "fatal: [", "failed: [") && format.Holds(text, " => "):
+		// An excerpt that starts after the task's banner.
+		w.section = inTasks
+		return false
+	default:
+		return false
+	}
+	w.body, l.Known = noBody, true
+	return true
+}
+
+// resume starts a new playbook if the last has ended; its failures then no longer count.
+func (w *watcher) resume() {
+	w.endRecap()
+	if w.ended {
+		w.file.Recover()
+	}
+	w.section, w.ended, w.verdict = inTasks, false, format.Verdict{Result: table.Unknown}
+}
+
+func (w *watcher) inSection(l *format.Line) bool {
+	if w.profileLine(l) {
+		return true
+	}
+	switch w.section {
+	case inTasks:
+		return w.resultLine(l)
+	case inRecap:
+		if w.recap.add(l) {
+			l.Known = true
+			return true
+		}
+		if w.recap.hosts > 0 {
+			w.endRecap()
+		}
+	case inStatus:
+		return w.phaseLine(l)
+	case inSummary:
+		return w.summaryLine(l)
+	}
+	return false
+}
+
+// summaryLine joins each entry of openshift-ansible's closing summary.
+func (w *watcher) summaryLine(l *format.Line) bool {
+	_, rest := format.Word(format.Unindent(l.Text))
+	switch {
+	case format.Has(rest, "Hosts:"):
+		l.Role, l.Level, l.Text = table.RoleVerdict, table.Error, bytes.TrimSpace(l.Text)
+	case format.Indented(l.Text):
+		l.Continues = true
+	default:
+		w.section = outside
+		return false
+	}
+	return true
+}
+
+func (w *watcher) End() {
+	w.endTask(0)
+	w.endRecap()
+	for _, t := range append(w.finished, w.tasks...) {
+		w.file.AddSpan(t.finalSpan())
+	}
+	if w.verdict.Result != "" {
+		w.verdict.Judge = format.ByCommand
+		w.file.AddVerdict(w.verdict)
+	}
+}

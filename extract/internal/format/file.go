@@ -1,0 +1,149 @@
+package format
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flakehouse/flakehouse/extract/table"
+)
+
+// File is the file being read.
+type File struct {
+	Run *Run
+	// Artifact is its row; a format may set Format and Kind.
+	table.Artifact
+	// Head holds the first bytes of the decoded content, while the file is being read.
+	Head []byte
+	// Component is the container or unit that the path names.
+	Component string
+	Segments  []*Segment
+
+	// ReadLog sends text that is embedded in this file through the line
+	// parsers, as the log of a step. Its records all get the given line number.
+	ReadLog func(text io.Reader, line int64, step string)
+	// Flush is set by the core: it ends the record being joined.
+	Flush func()
+
+	recoveredUpTo int
+	signs         int
+}
+
+// NewFile starts a file of the run. step is the CI step that its path names.
+func (r *Run) NewFile(artifact table.Artifact, step string) *File {
+	f := &File{Run: r, Artifact: artifact, Flush: func() {}}
+	f.Segments = []*Segment{{Scope: &Scope{Step: step}}}
+	r.Files = append(r.Files, f)
+	return f
+}
+
+// Base returns the last element of the file's path.
+func (f *File) Base() string { return path.Base(f.Path[strings.LastIndexByte(f.Path, '!')+1:]) }
+
+// Damaged records that part of the file gave no rows.
+func (f *File) Damaged(problem string, args ...any) {
+	if f.Status == table.Parsed {
+		f.Status, f.Problem = table.Partial, fmt.Sprintf(problem, args...)
+	}
+}
+
+// Refuse records that the file is of a kind that is never read.
+func (f *File) Refuse(why string) { f.Status, f.Problem = table.Refused, why }
+
+// Remark notes something worth knowing about a file that was wholly read.
+func (f *File) Remark(remark string, args ...any) {
+	if f.Problem == "" {
+		f.Problem = fmt.Sprintf(remark, args...)
+	}
+}
+
+// AddSpan adds a span that this file shows.
+func (f *File) AddSpan(span table.Span) {
+	span.Artifact = f.Path
+	f.Run.Spans = append(f.Run.Spans, span)
+}
+
+// AddVerdict adds a verdict that this file shows.
+func (f *File) AddVerdict(v Verdict) {
+	v.File = f
+	f.Run.Verdicts = append(f.Run.Verdicts, v)
+}
+
+// Scope is a stretch of a file that one step or program wrote.
+type Scope struct {
+	Step string
+	// Aside is true where nothing in it can be the cause of the run's failure.
+	Aside bool
+	// LastRecord counts the file's records up to the end of the scope; LastTime is that of the last.
+	LastRecord, LastTime int64
+}
+
+// Segment is a stretch of a scope whose signs share one fate.
+type Segment struct {
+	Scope *Scope
+	Stage table.Stage
+	// Recovered is true where the run went on past it.
+	Recovered bool
+	// Decisive is true for the stretch in which a command failed. Elsewhere a
+	// sign counts only if it lasted to the end of its scope.
+	Decisive     bool
+	AfterVerdict bool
+	// Aside is true for a later gather or destroy command.
+	Aside bool
+	Signs []*Sign
+
+	index map[uint64]*Sign
+	held  bool
+}
+
+// Segment returns the current segment, for a parser that wants to learn or settle its fate later.
+func (f *File) Segment() *Segment {
+	s := f.current()
+	s.held = true
+	return s
+}
+
+// Scope returns the current scope.
+func (f *File) Scope() *Scope { return f.current().Scope }
+
+func (f *File) current() *Segment { return f.Segments[len(f.Segments)-1] }
+
+// Cut starts a new segment at the current line, in the same scope and stage.
+func (f *File) Cut() *Segment {
+	f.Flush()
+	old := f.current()
+	old.index = nil
+	next := &Segment{Scope: old.Scope, Stage: old.Stage}
+	if len(old.Signs) == 0 && !old.held {
+		f.Segments = f.Segments[:len(f.Segments)-1]
+	}
+	f.Segments = append(f.Segments, next)
+	return next
+}
+
+// Recover says that the scope has overcome all that it showed so far, and cuts.
+func (f *File) Recover() *Segment {
+	next := f.Cut()
+	f.RecoverBefore(next)
+	return next
+}
+
+// RecoverBefore says that the scope has overcome all that it showed before a segment of it.
+func (f *File) RecoverBefore(segment *Segment) {
+	if at := slices.Index(f.Segments[f.recoveredUpTo:], segment); at >= 0 {
+		for _, s := range f.Segments[f.recoveredUpTo:][:at] {
+			s.Recovered = true
+		}
+		f.recoveredUpTo += at
+	}
+}
+
+// Enter starts a new scope at the current line.
+func (f *File) Enter(step string) *Scope {
+	next := f.Cut()
+	next.Scope, next.Stage = &Scope{Step: step}, ""
+	f.recoveredUpTo = len(f.Segments) - 1
+	return next.Scope
+}

@@ -1,0 +1,92 @@
+package format
+
+import (
+	"bytes"
+
+	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/literals"
+)
+
+// Level is no guide to trouble: cloud errors are logged at debug and pull errors at info.
+var troubleWords = literals.New(
+	"error", "err=", "fail", "fatal", "panic", "exception", "traceback", "denied", "refused", "forbidden", "unauthorized", "not authorized",
+	"unable", "cannot", "can't", "could not", "couldn't", "didn't", "did not", "does not", "doesn't", "not found", "no such", "no route",
+	"timed out", "timeout", "deadline", "exceed", "exhausted", "insufficient", "over quota", "too many", "toomany", "throttl", "invalid", "expired",
+	"unknown", "unbound", "undefined", "unreachable", "unavailable", "not available", "not ready", "not allowed", "not supported", "unsupported",
+	"killed", "out of memory", "oom", "no space", "evicted", "backoff", "back-off", "x509", "abort", "interrupt", "missing", "already exists",
+	"no valid", "not enough", "not satisfiable", "not defined", "stopped posting", "no matching", "segmentation", "rate limit", "cancel",
+	"degraded", "clusteroperator/",
+)
+
+// SoundsTroubled reports whether a message has a word that errors use.
+func SoundsTroubled[T string | []byte](text T) bool { return literals.Contains(troubleWords, text) }
+
+// LevelOf maps the many spellings of a level, in either case. It returns "" for any other word.
+func LevelOf(word []byte) table.Level {
+	var lower [8]byte
+	if len(word) > len(lower) {
+		return ""
+	}
+	for i, b := range word {
+		lower[i] = b | 0x20
+	}
+	switch string(lower[:len(word)]) {
+	case "info", "notice":
+		return table.Info
+	case "debug", "debu", "trace", "trac":
+		return table.Debug
+	case "warning", "warn":
+		return table.Warning
+	case "error", "erro", "err":
+		return table.Error
+	case "fatal", "fata", "panic", "pani", "dpanic", "critical", "crit":
+		return table.Fatal
+	}
+	return ""
+}
+
+// IsGrave reports whether the level is error or fatal.
+func IsGrave(level table.Level) bool { return level == table.Error || level == table.Fatal }
+
+// Has reports whether text starts with prefix. It does not allocate.
+func Has(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+// HasAny reports whether text starts with one of the prefixes.
+func HasAny(text []byte, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if Has(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// Holds reports whether text contains part.
+func Holds(text []byte, part string) bool { return bytes.Contains(text, []byte(part)) }
+
+// Ends reports whether text ends with suffix.
+func Ends(text []byte, suffix string) bool { return bytes.HasSuffix(text, []byte(suffix)) }
+
+// Word splits text at its first space.
+func Word(text []byte) (word, rest []byte) {
+	if i := bytes.IndexByte(text, ' '); i >= 0 {
+		return text[:i], text[i+1:]
+	}
+	return text, nil
+}
+
+// Unindent drops leading spaces and tabs.
+func Unindent(text []byte) []byte {
+	for len(text) > 0 && (text[0] == ' ' || text[0] == '\t') {
+		text = text[1:]
+	}
+	return text
+}
+
+// Indented reports whether text starts with a space or a tab.
+func Indented(text []byte) bool { return len(text) > 0 && (text[0] == ' ' || text[0] == '\t') }
+
+// IsDigit reports whether b is an ASCII digit.
+func IsDigit(b byte) bool { return b-'0' < 10 }

@@ -1,0 +1,143 @@
+// Package installer follows openshift-install through its commands and stages.
+// One file may hold many commands; the last that creates or waits decides.
+package installer
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"strconv"
+
+	"github.com/flakehouse/flakehouse/extract/internal/format"
+	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/literals"
+)
+
+// Format reads the installer's log in any line form, and the exit codes that CI keeps in install-status.txt.
+var Format = format.Format{
+	Name:    format.Installer,
+	Version: 1,
+	Claims: func(f *format.File) bool {
+		return f.Base() == "install-status.txt" && len(bytes.Trim(f.Head, "0123456789 \r\n")) == 0
+	},
+	Read:   readStatus,
+	Breaks: format.Breaks{Start: []string{`Install attempt \d+ of \d+`, `Installer exit with code \d`}},
+	Watch:  func(f *format.File) format.Watcher { return &watcher{file: f} },
+}
+
+var telltales = literals.New("OpenShift Installer ", "from target directory", "Creating infrastructure resources", "for the Kubernetes API",
+	"for bootstrapping to complete", "to initialize...", "failed to generate asset", "failed to load asset")
+
+type watcher struct {
+	file *format.File
+	// claiming is true while lines with a level are taken to be the installer's.
+	claiming, sniffed bool
+	// command is the one being read; decisive is the last that counts for the verdict.
+	command, decisive *command
+	version           string
+	joining           joining
+}
+
+func (w *watcher) Line(l *format.Line) {
+	if l.Format != format.Logfmt && l.Format != format.Levelled {
+		w.otherLine(l)
+		return
+	}
+	if !w.sniffed {
+		w.sniffed = true
+		w.claiming = w.file.Kind == table.KindInstallLog || w.file.Kind == table.KindOther && literals.Contains(telltales, w.file.Head)
+	}
+	if l.Continues {
+		return
+	}
+	recognised := w.milestone(l) || w.failure(l) || w.condition(l) || w.aftermath(l)
+	if w.claiming = w.claiming || recognised; !w.claiming {
+		return
+	}
+	l.Format = format.Installer
+	if len(l.Component) == 0 {
+		l.Component = componentName
+	}
+	if !recognised && !w.joining.takes(l) {
+		w.endJoin()
+		w.ordinary(l)
+	}
+}
+
+var componentName = []byte("openshift-install")
+
+// otherLine reads what the script around the installer prints.
+func (w *watcher) otherLine(l *format.Line) {
+	if w.command == nil && !format.Has(l.Text, "Installer exit") || w.joining.takes(l) {
+		return
+	}
+	w.endJoin()
+	code, exited := bytes.CutPrefix(l.Text, []byte("Installer exit with code "))
+	if exited {
+		w.exited(l, string(code))
+	}
+	if exited || format.HasAny(l.Text, "+ ", "$ ", "Install attempt ") || l.Format == format.CIOperator {
+		w.leave()
+	}
+}
+
+// leave ends the command, because the script has gone on.
+func (w *watcher) leave() {
+	if w.command != nil && w.file.Segment().Scope == w.command.first.Scope {
+		w.file.Cut().AfterVerdict = w.command.result == table.Failure
+	}
+	w.endCommand()
+	w.claiming = w.file.Kind == table.KindInstallLog
+}
+
+func (w *watcher) exited(l *format.Line, code string) {
+	if result, stage := outcomeOf(code); w.decisive == nil {
+		w.file.AddVerdict(format.Verdict{Judge: format.ByState, Install: true, Result: result, Stage: stage, Line: l.Number})
+	} else if w.decisive.result == "" {
+		w.decisive.result, w.decisive.stage = result, cmp.Or(stage, w.decisive.stage)
+	}
+}
+
+func (w *watcher) End() {
+	w.endJoin()
+	w.endCommand()
+	if w.decisive == nil && w.version == "" {
+		return
+	}
+	verdict := format.Verdict{Judge: format.ByCommand, Install: true, Result: table.Unknown, Version: w.version}
+	if c := w.decisive; c != nil {
+		verdict.Result, verdict.Stage, verdict.Line = cmp.Or(c.result, table.Unknown), c.stage, c.lastLine
+	}
+	w.file.AddVerdict(verdict)
+	if w.file.Kind == table.KindOther {
+		w.file.Kind = table.KindInstallLog
+	}
+}
+
+func outcomeOf(exitCode string) (table.Result, table.Stage) {
+	switch code, _ := strconv.Atoi(exitCode); code {
+	case 0:
+		return table.Success, ""
+	case 3:
+		return table.Failure, table.StageConfig
+	case 4:
+		return table.Failure, table.StageInfrastructure
+	case 5:
+		return table.Failure, table.StageBootstrap
+	case 6, 7:
+		return table.Failure, table.StageOperators
+	case 8:
+		return table.Aborted, ""
+	}
+	return table.Failure, ""
+}
+
+// readStatus reads one exit code for each attempt; the last decides.
+func readStatus(f *format.File, r io.Reader) error {
+	text, err := io.ReadAll(io.LimitReader(r, 4096))
+	if codes := bytes.Fields(text); len(codes) > 0 {
+		result, stage := outcomeOf(string(codes[len(codes)-1]))
+		f.AddVerdict(format.Verdict{Judge: format.ByState, Install: true, Result: result, Stage: stage, Line: int64(len(codes))})
+	}
+	return err
+}

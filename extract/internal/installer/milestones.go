@@ -1,0 +1,197 @@
+package installer
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/flakehouse/flakehouse/extract/internal/format"
+	"github.com/flakehouse/flakehouse/extract/table"
+)
+
+const waiting = "Waiting up to "
+
+// The finer stages.
+const (
+	networkStage      = "network"
+	machinesStage     = "machines"
+	apiStage          = "api"
+	controlPlaneStage = "control_plane"
+	etcdMemberStage   = "etcd_member_removal"
+	destroyStage      = "bootstrap_destroy"
+	stableStage       = "operators_stable"
+	consoleStage      = "console"
+	hostsStage        = "hosts"
+)
+
+// milestone follows the lines that mark progress, and reports whether this is one.
+func (w *watcher) milestone(l *format.Line) bool {
+	text := l.Text
+	if len(text) < 8 {
+		return false
+	}
+	var found bool
+	switch text[0] {
+	case 'O':
+		found = w.banner(l)
+	case 'W':
+		found = format.Has(text, waiting) && w.wait(l) || w.agentMilestone(l)
+	case 'A', 'B', 'C', 'D', 'F', 'G', 'I', 'M', 'N', 'P', 'S', 'a', 'c':
+		found = w.reached(l) || w.agentMilestone(l)
+	}
+	if found {
+		w.endJoin()
+		l.Known = true
+	}
+	return found
+}
+
+func (w *watcher) banner(l *format.Line) bool {
+	version, found := bytes.CutPrefix(l.Text, []byte("OpenShift Installer "))
+	if !found || bytes.IndexByte(version, ' ') >= 0 {
+		return false
+	}
+	w.version = string(version)
+	// "create cluster" prints the banner again when the infrastructure is done.
+	if c := w.command; c == nil || c.stage != table.StageInfrastructure || c.result != "" {
+		w.begin(l)
+	}
+	return true
+}
+
+func (w *watcher) wait(l *format.Line) bool {
+	switch text := l.Text; {
+	case format.Holds(text, "for network infrastructure"):
+		w.enter(l, table.StageInfrastructure).open(l, networkStage, table.StageInfrastructure)
+	case format.Holds(text, "for machines"):
+		w.enter(l, table.StageInfrastructure).open(l, machinesStage, table.StageInfrastructure)
+	case format.Holds(text, "for the Kubernetes API"):
+		w.restartIfPast(l, apiStage)
+		w.enter(l, table.StageBootstrap).open(l, apiStage, table.StageBootstrap)
+	case format.Holds(text, "for bootstrapping to complete") || format.Holds(text, "for the bootstrap-complete event"):
+		c := w.enter(l, table.StageBootstrap)
+		c.open(l, controlPlaneStage, table.StageBootstrap)
+		// This wait sets a new deadline for the whole stage.
+		whole := c.find(string(table.StageBootstrap))
+		if timeout := timeoutOf(text); timeout != nil {
+			whole.TimeoutS = new(*timeout + *cmp.Or(format.Between(whole.start, l.Time), new(0.0)))
+		}
+	case format.Holds(text, "bootstrap etcd member"):
+		w.progress(l, table.StageBootstrap).open(l, etcdMemberStage, table.StageBootstrap)
+	case format.Holds(text, "to initialize"):
+		w.restartIfPast(l, string(table.StageOperators))
+		w.enter(l, table.StageOperators)
+	case format.Holds(text, "each cluster operator has finished"):
+		w.enter(l, table.StageOperators).open(l, stableStage, table.StageOperators)
+	case format.Holds(text, "openshift-console route"):
+		w.enter(l, table.StageOperators).open(l, consoleStage, table.StageOperators)
+	default:
+		return false
+	}
+	return true
+}
+
+// restartIfPast starts a new command where a stage comes a second time, after one that stopped without a word.
+func (w *watcher) restartIfPast(l *format.Line, stage string) {
+	if w.command != nil && w.command.find(stage) != nil {
+		w.begin(l)
+	}
+}
+
+// enter makes progress in a stage, and opens its span if it is new.
+func (w *watcher) enter(l *format.Line, stage table.Stage) *command {
+	c := w.progress(l, stage)
+	c.open(l, string(stage), "")
+	if stage == table.StageInfrastructure {
+		// The timeout of a finer stage is not that of the whole.
+		c.find(string(stage)).TimeoutS = nil
+	}
+	return c
+}
+
+func (w *watcher) reached(l *format.Line) bool {
+	switch text := l.Text; {
+	case format.HasAny(text, "Creating infrastructure resources", "Creating cluster..."):
+		w.restartIfPast(l, string(table.StageInfrastructure))
+		w.creating(l).openConfig()
+		w.enter(l, table.StageInfrastructure)
+	case format.HasAny(text, "Network infrastructure is ready", "Control-plane machines are ready"):
+		w.progress(l, table.StageInfrastructure).close(l.Time, table.OutcomeSuccess, finer)
+	case format.Has(text, "API v") && format.Ends(text, " up"), format.Has(text, "Bootstrap etcd member has been removed"):
+		w.progress(l, table.StageBootstrap).close(l.Time, table.OutcomeSuccess, finer)
+	case format.HasAny(text, "Bootstrap status: complete", "It is now safe to remove the bootstrap", "Bootstrap is complete", "cluster bootstrap is complete",
+		"added bootstrap-complete", "Finished destroying bootstrap resources"):
+		w.progress(l, table.StageBootstrap).close(l.Time, table.OutcomeSuccess, every)
+	case format.Has(text, "Destroying the bootstrap resources"):
+		c := w.progress(l, table.StageBootstrap)
+		c.close(l.Time, table.OutcomeSuccess, every)
+		c.open(l, destroyStage, table.StageBootstrap)
+	case format.HasAny(text, "Cluster is initialized", "All cluster operators have completed progressing"):
+		w.progress(l, table.StageOperators).close(l.Time, table.OutcomeSuccess, finer)
+	case format.Has(text, "Checking to see if there is a route at openshift-console"):
+		w.enter(l, table.StageOperators).open(l, consoleStage, table.StageOperators)
+	case format.Has(text, "Install complete!"):
+		c := w.progress(l, "")
+		c.close(l.Time, table.OutcomeSuccess, every)
+		c.result = table.Success
+	case format.Has(text, "Still waiting for the cluster to initialize"), format.Has(text, "Still waiting for the Kubernetes API"):
+		w.stillWaiting(l)
+	case format.Has(text, "Consuming ") && format.Ends(text, "from target directory"):
+		w.creating(l)
+	case format.Has(text, "Generated ISO at ") || l.Level == table.Info && format.Holds(text, " created in: "):
+		w.progress(l, table.StageConfig)
+	default:
+		return false
+	}
+	return true
+}
+
+func (w *watcher) stillWaiting(l *format.Line) {
+	stage := table.StageBootstrap
+	if format.Holds(l.Text[:len("Still waiting for the cluster")], "cluster") {
+		stage = table.StageOperators
+	}
+	c := w.creating(l)
+	if c.stage != stage {
+		// The agent installer, or an excerpt, does not announce the wait.
+		w.enter(l, stage)
+	}
+	c.stillWaiting = &format.Sign{Role: table.RoleLog, Level: l.Level, Text: string(l.Text), Line: l.Number, LastTime: l.Time}
+}
+
+// agentMilestone follows the agent-based installer, which has no infrastructure stage: it waits for hosts.
+func (w *watcher) agentMilestone(l *format.Line) bool {
+	switch text := l.Text; {
+	case format.HasAny(text, "Waiting for cluster install to initialize", "Cluster is not ready for install"):
+		if c := w.creating(l); c.stage != table.StageBootstrap {
+			w.enter(l, table.StageBootstrap).open(l, hostsStage, table.StageBootstrap)
+		}
+	case format.HasAny(text, "Cluster installation in progress", "Preparing cluster for installation", "Bootstrap Kube API Initialized", "Cluster Kube API Initialized"):
+		w.enter(l, table.StageBootstrap).close(l.Time, table.OutcomeSuccess, finer)
+	default:
+		return false
+	}
+	return true
+}
+
+// ordinary reads a line that marks neither progress nor failure.
+func (w *watcher) ordinary(l *format.Line) {
+	c := w.command
+	switch text := l.Text; {
+	case l.Level == table.Debug && format.HasAny(format.Unindent(text), "Loading ", "Fetching ", "Reusing ", "Generating ", "Using ", "Purging ", "On-disk "):
+		l.Known = true
+	case c != nil && c.gathering && l.Level == table.Debug:
+		// The gather script's own troubles.
+		l.Known = true
+	case c != nil && c.inTimings:
+		c.timing(text)
+	case c != nil && format.Has(text, "Time elapsed per stage:"):
+		c.inTimings = true
+	case format.Has(text, "Running process: ") && format.Holds(text, " infrastructure provider"):
+		provider, _ := format.Word(text[len("Running process: "):])
+		w.file.Run.SawProvider(string(provider))
+	case format.Has(text, "Created manifest *") && format.Holds(text, "Machine, "):
+		kind, _, _ := strings.Cut(string(text), "Machine, ")
+		w.file.Run.SawProvider(strings.ToLower(kind[strings.LastIndexByte(kind, '.')+1:]))
+	}
+}

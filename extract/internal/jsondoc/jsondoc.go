@@ -1,0 +1,158 @@
+// Package jsondoc streams JSON documents within the run's limits, and knows the line of each value.
+package jsondoc
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/flakehouse/flakehouse/extract/internal/format"
+)
+
+// Logs are no place to be strict about duplicate names or invalid UTF-8.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// Starts reports whether head starts like a JSON object or array.
+func Starts(head []byte) bool {
+	head = bytes.TrimSpace(head)
+	if len(head) < 2 {
+		return false
+	}
+	next := bytes.TrimSpace(head[1:])[0]
+	return head[0] == '{' && (next == '"' || next == '}') || head[0] == '[' && (next == '{' || next == ']' || next == '"' || next == '[')
+}
+
+// Decoder reads one document.
+type Decoder struct {
+	*jsontext.Decoder
+	source *source
+}
+
+// NewDecoder starts to read r.
+func NewDecoder(r io.Reader, limits format.Limits) *Decoder {
+	s := &source{r: r, limits: limits}
+	d := &Decoder{Decoder: jsontext.NewDecoder(s, lenient), source: s}
+	s.used = d.InputOffset
+	return d
+}
+
+// Line returns the line on which the next value starts.
+func (d *Decoder) Line() int64 {
+	d.PeekKind()
+	unread := d.UnreadBuffer()
+	value := bytes.TrimLeft(unread, " \t\r\n,:")
+	return 1 + d.source.newlines - int64(bytes.Count(value, []byte("\n")))
+}
+
+// Decode reads the next value into v. A value of the wrong type is an error that IsMismatch recognises.
+func Decode[T any](d *Decoder, v *T) error {
+	value, err := d.ReadValue()
+	if err != nil {
+		return err
+	}
+	return Unmarshal(value, v)
+}
+
+// Unmarshal parses a value that is already in memory.
+func Unmarshal[T any](value []byte, v *T) error { return json.Unmarshal(value, v, lenient) }
+
+// IsMismatch reports whether the JSON was sound but of another shape, so that reading can go on.
+func IsMismatch(err error) bool {
+	_, ok := errors.AsType[*json.SemanticError](err)
+	return ok
+}
+
+// Elements calls each for every element of the array that comes next; each must read it.
+func (d *Decoder) Elements(each func() error) error {
+	if d.PeekKind() != '[' {
+		return d.SkipValue()
+	}
+	if _, err := d.ReadToken(); err != nil {
+		return err
+	}
+	for d.PeekKind() != ']' {
+		if err := each(); err != nil {
+			return err
+		}
+	}
+	_, err := d.ReadToken()
+	return err
+}
+
+// Explain turns a decoder's error into a problem that names the line.
+func (d *Decoder) Explain(err error) error {
+	syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case err == nil:
+		return nil
+	case d.source.err != nil:
+		return d.source.err
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+		return io.ErrUnexpectedEOF
+	case isSyntax:
+		return fmt.Errorf("invalid JSON from line %d on: %w", d.Line(), syntax.Err)
+	}
+	return errors.New("its JSON is not of the shape that such a file has")
+}
+
+// source counts lines and nesting as the decoder reads ahead.
+type source struct {
+	r      io.Reader
+	limits format.Limits
+	used   func() int64
+	err    error
+
+	read, newlines    int64
+	depth             int
+	inString, escaped bool
+}
+
+func (s *source) Read(p []byte) (int, error) {
+	if s.err == nil && s.read-s.used() > int64(s.limits.LineBytes) {
+		s.err = fmt.Errorf("one JSON value is larger than %d bytes (limits.line_bytes)", s.limits.LineBytes)
+	}
+	if s.err != nil {
+		return 0, s.err
+	}
+	const mostAhead = 16 << 10
+	n, err := s.r.Read(p[:min(len(p), mostAhead)])
+	if err != nil && !errors.Is(err, io.EOF) {
+		s.err = err
+	}
+	n = s.scan(p[:n])
+	s.read += int64(n)
+	s.newlines += int64(bytes.Count(p[:n], []byte("\n")))
+	if s.err != nil && n > 0 {
+		return n, nil
+	}
+	if s.err != nil {
+		return 0, s.err
+	}
+	return n, err
+}
+
+// scan returns how much of text is within the depth limit.
+func (s *source) scan(text []byte) int {
+	for i, b := range text {
+		switch {
+		case s.escaped:
+			s.escaped = false
+		case b == '"':
+			s.inString = !s.inString
+		case s.inString:
+			s.escaped = b == '\\'
+		case b == '}' || b == ']':
+			s.depth--
+		case b == '{' || b == '[':
+			if s.depth++; s.depth > s.limits.DocumentDepth {
+				s.err = format.TooDeep(s.limits)
+				return i
+			}
+		}
+	}
+	return len(text)
+}

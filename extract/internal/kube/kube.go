@@ -1,0 +1,118 @@
+// Package kube reads the state of a cluster: events, cluster operators, pods and
+// nodes, as JSON, YAML, kubectl's tables and must-gather's summary.
+package kube
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/flakehouse/flakehouse/extract/internal/format"
+	"github.com/flakehouse/flakehouse/extract/internal/jsondoc"
+	"github.com/flakehouse/flakehouse/extract/internal/structured"
+	"github.com/flakehouse/flakehouse/extract/table"
+)
+
+// Format reads whole documents, and watches logs for tables and for documents within them.
+var Format = format.Format{
+	Name:    "kubernetes",
+	Version: 1,
+	Claims:  func(f *format.File) bool { return isJSON(f.Head) || isYAML(f.Head) },
+	Read:    read,
+	Breaks: format.Breaks{Start: []string{
+		eventRowStart, podRowStart, `(?:NAMESPACE +)?(?:LAST ?SEEN|NAME +(?:READY|VERSION)) `,
+		`clusteroperator/\S+ is `, `Cluster(?:Version|Operators|ID): `,
+	}},
+	Watch:  func(f *format.File) format.Watcher { return &watcher{file: f} },
+	Finish: finish,
+}
+
+// cluster is all that the files of a run say about its cluster.
+type cluster struct {
+	events     []*event
+	conditions []Condition
+	pods       []pod
+	// tables counts the event tables met; rows of one table are never copies of each other.
+	tables int
+}
+
+func isJSON(head []byte) bool {
+	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	first = bytes.TrimSpace(first)
+	// A log of JSON lines that lost its newlines starts with a record too.
+	record, _, collapsed := bytes.Cut(first, []byte(`} {"`))
+	if collapsed {
+		first = first[:len(record)+1]
+	}
+	return jsondoc.Starts(head) && !structured.IsJSONLine(first)
+}
+
+// isYAML recognises a manifest or a list of them, whose first key may come after comments and a document mark.
+func isYAML(head []byte) bool {
+	for line := range bytes.Lines(head) {
+		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' && string(line) != "---" {
+			return startsManifest(line)
+		}
+	}
+	return false
+}
+
+func startsManifest(line []byte) bool {
+	return format.HasAny(line, "apiVersion: ", "kind: ") || string(line) == "items:" || string(line) == "metadata:" || string(line) == "clusters:"
+}
+
+func read(f *format.File, r io.Reader) error {
+	d := &document{file: f}
+	var err error
+	if isJSON(f.Head) {
+		err = d.readJSON(r)
+	} else {
+		err = d.readYAML(r)
+	}
+	switch {
+	case d.secrets > 0 && d.used == 0:
+		f.Refuse("never read: it is a kubeconfig or holds Secret manifests")
+		return nil
+	case d.used == 0 && d.unused == 0 && err == nil:
+		f.Format, f.Status, f.Problem = "", table.Unrecognized, "it is JSON or YAML of no known kind"
+	case d.used == 0 && d.unused > 0:
+		f.Remark("it holds no events, operators, pods or nodes")
+	case f.Kind == table.KindOther:
+		f.Kind = table.KindResources
+	}
+	return err
+}
+
+func finish(run *format.Run) {
+	c := format.State[cluster](run)
+	finishOperators(run, c.conditions)
+	pods := finishPods(run, c.pods)
+	finishEvents(run, c.events, pods)
+}
+
+// watcher finds tables and documents among the lines of a log.
+type watcher struct {
+	file      *format.File
+	events    eventTable
+	operators operatorTable
+	embedded  embedded
+}
+
+func (w *watcher) Line(l *format.Line) {
+	if l.Opened || l.Continues || l.Format == format.Journal {
+		w.End()
+		return
+	}
+	if len(l.Text) == 0 {
+		w.operators = operatorTable{}
+		return
+	}
+	if w.embedded.line(l) || w.events.line(l) || podLine(l) || w.operators.line(l) || summaryLine(l) {
+		l.Format, l.Known = "kubernetes", true
+	}
+}
+
+func (w *watcher) End() {
+	if w.embedded.open() {
+		w.embedded.end(w.file)
+	}
+}

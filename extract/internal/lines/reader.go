@@ -1,0 +1,149 @@
+// Package lines turns a log as people saved it into clean lines: no colour
+// codes, carriage returns or invalid UTF-8, and newlines back where they were lost.
+package lines
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"sync"
+)
+
+const bufferBytes = 256 << 10
+
+var buffers = sync.Pool{New: func() any { return new([bufferBytes]byte) }}
+
+// Options say how to read.
+type Options struct {
+	// Longest bounds a line; the rest of a longer one is dropped and counted.
+	Longest int
+	// Splitter puts lost newlines back. It may be nil.
+	Splitter *Splitter
+}
+
+// Report says what was done to the text.
+type Report struct {
+	// Cut counts the lines that were longer than Options.Longest.
+	Cut int
+	// Resplit is true where newlines were put back.
+	Resplit bool
+}
+
+// Each calls line for each line of r, which it must not keep. Lines that were
+// split apart share their number. On an error it first delivers what it has.
+func Each(r io.Reader, opt Options, line func(text []byte, number int64)) (Report, error) {
+	pooled := buffers.Get().(*[bufferBytes]byte)
+	defer buffers.Put(pooled)
+	s := scanner{Options: opt, deliver: line, newline: '\n'}
+	buffer, filled := pooled[:], 0
+	for first := true; ; first = false {
+		n, err := fill(r, buffer[filled:])
+		filled += n
+		if first {
+			s.look(buffer[:filled])
+		}
+		if err != nil {
+			s.lines(buffer[:filled])
+			if errors.Is(err, io.EOF) {
+				err = nil
+			}
+			return s.Report, err
+		}
+		whole := bytes.LastIndexByte(buffer, s.newline) + 1
+		if whole == 0 && (s.dropping || filled >= opt.Longest) {
+			s.lines(buffer)
+			s.dropping, filled = true, 0
+			continue
+		}
+		s.lines(buffer[:whole])
+		filled = copy(buffer, buffer[whole:])
+		if filled == len(buffer) {
+			buffer = append(buffer, make([]byte, min(len(buffer), opt.Longest+1-len(buffer)))...)
+		}
+	}
+}
+
+// fill differs from io.ReadFull in keeping a clean end apart from a truncated stream.
+func fill(r io.Reader, buffer []byte) (filled int, err error) {
+	for filled < len(buffer) && err == nil {
+		var n int
+		n, err = r.Read(buffer[filled:])
+		filled += n
+	}
+	return filled, err
+}
+
+type scanner struct {
+	Options
+	Report
+	deliver func([]byte, int64)
+	newline byte
+	number  int64
+	// collapsed is true where the log may have lost its newlines.
+	collapsed bool
+	// dropping is true within the rest of a line that was too long.
+	dropping bool
+	cleaned  []byte
+}
+
+// A collapsed log may still have a title above it and a remark below.
+const collapsedLines = 6
+
+func (s *scanner) look(head []byte) {
+	newlines := bytes.Count(head, []byte("\n"))
+	if newlines == 0 && bytes.Count(head, []byte("\r"))-bytes.Count(head, []byte("\r ")) > 1 {
+		s.newline = '\r'
+		return
+	}
+	s.collapsed = s.Splitter != nil && newlines <= collapsedLines
+}
+
+func (s *scanner) lines(chunk []byte) {
+	if len(chunk) == 0 {
+		return
+	}
+	if s.dropping {
+		end := bytes.IndexByte(chunk, s.newline)
+		if end < 0 {
+			return
+		}
+		s.dropping, chunk = false, chunk[end+1:]
+	}
+	dirty := isDirty(chunk)
+	for len(chunk) > 0 {
+		text := chunk
+		if end := bytes.IndexByte(chunk, s.newline); end >= 0 {
+			text, chunk = chunk[:end], chunk[end+1:]
+		} else {
+			chunk = nil
+		}
+		s.number++
+		if len(text) >= s.Longest {
+			s.Cut++
+			text, dirty = text[:s.Longest], true
+		}
+		s.line(text, dirty)
+	}
+}
+
+func (s *scanner) line(text []byte, mayBeDirty bool) {
+	resplit := s.collapsed && s.number <= collapsedLines+1
+	if resplit {
+		// These were Windows line ends before their newlines became spaces.
+		text = bytes.ReplaceAll(text, []byte("\r "), []byte(" "))
+	}
+	if mayBeDirty && isDirty(text) {
+		s.cleaned = AppendClean(s.cleaned[:0], text)
+		text = s.cleaned
+	}
+	if resplit {
+		if pieces := s.Splitter.Split(text); pieces != nil {
+			s.Resplit = true
+			for _, piece := range pieces {
+				s.deliver(piece, s.number)
+			}
+			return
+		}
+	}
+	s.deliver(text, s.number)
+}

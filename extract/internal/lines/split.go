@@ -1,0 +1,102 @@
+package lines
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/flakehouse/flakehouse/extract/internal/format"
+)
+
+// Splitter puts newlines back into a log in which they all became spaces. It
+// uses regular expressions, since it sees only files of a very few lines.
+type Splitter struct {
+	patterns func() patterns
+}
+
+type patterns struct {
+	every []*regexp.Regexp
+	// starts has a group that matches where the start is a header.
+	starts, ends *regexp.Regexp
+}
+
+// NewSplitter combines the breaks of all formats.
+func NewSplitter(all []format.Breaks) *Splitter {
+	return &Splitter{sync.OnceValue(func() (p patterns) {
+		var headers, starts, ends []string
+		for _, b := range all {
+			for _, every := range b.Every {
+				p.every = append(p.every, regexp.MustCompile(`(?:^| )(?:`+every+`)`))
+			}
+			headers = slices.Concat(headers, b.Every, b.Header)
+			starts, ends = append(starts, b.Start...), append(ends, b.End...)
+		}
+		p.starts = regexp.MustCompile(`(?:^| )(?:(` + strings.Join(headers, "|") + `)|` + strings.Join(starts, "|") + `)`)
+		p.ends = regexp.MustCompile(`(?:` + strings.Join(ends, "|") + `) `)
+		return p
+	})}
+}
+
+const (
+	// Fewer breaks than this may be a message that quotes other lines.
+	fewestBreaks     = 2
+	shortestCollapse = 80
+	// A first header may follow a title or a prompt of this length.
+	longestTitle = 200
+)
+
+// Split returns the lines of text, or nil where it looks like one line.
+func (s *Splitter) Split(text []byte) [][]byte {
+	if len(text) < shortestCollapse || bytes.Count(text, []byte(" ")) < 2*fewestBreaks {
+		return nil
+	}
+	breaks := s.patterns().breaks(text)
+	if len(breaks) < fewestBreaks {
+		return nil
+	}
+	var pieces [][]byte
+	from := 0
+	for _, at := range append(breaks, len(text)) {
+		if from < at {
+			pieces = append(pieces, text[from:at])
+		}
+		from = at + 1
+	}
+	return pieces
+}
+
+// breaks returns the offsets of the spaces that were newlines.
+func (p patterns) breaks(text []byte) (spaces []int) {
+	for _, every := range p.every {
+		if !every.Match(text[:min(len(text), longestTitle)]) {
+			continue
+		}
+		for _, m := range every.FindAllIndex(text, -1) {
+			if text[m[0]] == ' ' {
+				spaces = append(spaces, m[0])
+			}
+		}
+		if len(spaces) >= fewestBreaks {
+			return spaces
+		}
+		spaces = nil
+	}
+	headerEnd := -1
+	for _, m := range p.starts.FindAllSubmatchIndex(text, -1) {
+		isHeader := m[2] >= 0
+		followsHeader := headerEnd >= 0 && len(format.Unindent(text[headerEnd:m[0]])) == 0
+		if text[m[0]] == ' ' && (!followsHeader || isHeader && !format.IsDigit(text[m[0]-1])) {
+			spaces = append(spaces, m[0])
+		}
+		if headerEnd = -1; isHeader {
+			headerEnd = m[1]
+		}
+	}
+	for _, m := range p.ends.FindAllIndex(text, -1) {
+		spaces = append(spaces, m[1]-1)
+	}
+	slices.Sort(spaces)
+	return slices.Compact(spaces)
+}

@@ -1,0 +1,135 @@
+// Package stamp peels the timestamps that something other than the program put
+// in front of its lines: kubectl, a container runtime, Jenkins, GitHub Actions,
+// Zuul, Ansible's log_path, Go's log package and must-gather.
+package stamp
+
+import (
+	"bytes"
+
+	"github.com/flakehouse/flakehouse/extract/internal/clock"
+	"github.com/flakehouse/flakehouse/extract/internal/format"
+	"github.com/flakehouse/flakehouse/extract/internal/journal"
+)
+
+// Format peels line prefixes.
+var Format = format.Format{
+	Name:    "stamp",
+	Version: 1,
+	Headers: []format.Header{{First: "012", Peel: peelBare}, {First: "[", Peel: peelBracketed}},
+	Breaks: format.Breaks{
+		Every: []string{
+			`\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+(?:Z|[+-]\d\d:\d\d)\]?`,
+			`\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6} \|`,
+		},
+		Header: []string{`\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3} p=\d+ u=\S+ (?:n=\S+ )?\|`, `\d{4}/\d\d/\d\d \d\d:\d\d:\d\d`},
+		Start:  []string{`\[must-gather[^\]]*\] (?:OUT|POD)`},
+	},
+}
+
+func peelBare(l *format.Line) bool {
+	at, used := clock.ISO(l.Text)
+	if used == 0 {
+		return peelTimeOfDay(l)
+	}
+	rest := l.Text[used:]
+	if len(rest) > 0 && rest[0] != ' ' && rest[0] != '\t' || format.Has(rest, " +0000 UTC") {
+		return false
+	}
+	spaced := l.Text[10] == ' '
+	setTime(l, at)
+	l.Text = rest[min(1, len(rest)):]
+	switch {
+	case format.Has(l.Text, "| ") || string(l.Text) == "|":
+		peelZuul(l)
+	case format.Has(l.Text, "p="):
+		peelAnsible(l)
+	case format.HasAny(l.Text, "stdout ", "stderr "):
+		peelCRI(l)
+	case spaced && format.Has(l.Text, " "):
+		l.Text = l.Text[1:]
+	case !spaced:
+		journal.PeelSource(l)
+	}
+	return true
+}
+
+func setTime(l *format.Line, at int64) {
+	if at != 0 {
+		l.Time, l.File.Run.Anchor = at, at
+	}
+}
+
+// peelTimeOfDay takes Jenkins's short stamp, which has no date and so gives no time.
+func peelTimeOfDay(l *format.Line) bool {
+	_, used := clock.OfDay(l.Text)
+	if used == 0 || used < len(l.Text) && l.Text[used] != ' ' {
+		return false
+	}
+	l.Text = bytes.TrimPrefix(l.Text[min(used+1, len(l.Text)):], []byte(" "))
+	return true
+}
+
+func peelBracketed(l *format.Line) bool {
+	if format.Has(l.Text, "[must-gather") {
+		return peelMustGather(l)
+	}
+	at, used := clock.ISO(l.Text[1:])
+	if used == 0 {
+		_, used = clock.OfDay(l.Text[1:])
+	}
+	if used == 0 || !format.Has(l.Text[1+used:], "]") {
+		return false
+	}
+	setTime(l, at)
+	l.Text = bytes.TrimPrefix(l.Text[used+2:], []byte(" "))
+	return true
+}
+
+// [must-gather      ] OUT text
+func peelMustGather(l *format.Line) bool {
+	_, rest, found := bytes.Cut(l.Text, []byte("] "))
+	if !found || !format.HasAny(rest, "OUT", "POD") {
+		return false
+	}
+	l.Component, l.Text = l.Text[1:len("[must-gather")], rest[min(4, len(rest)):]
+	return true
+}
+
+// | host | text, or | text
+func peelZuul(l *format.Line) {
+	const longestHost = 80
+	l.Format, l.Text = format.Zuul, l.Text[min(2, len(l.Text)):]
+	host, _, found := bytes.Cut(l.Text[:min(len(l.Text), longestHost)], []byte(" |"))
+	if spaces := bytes.Count(host, []byte(" ")); found && len(host) > 0 && (spaces == 0 || spaces == 2 && format.Holds(host, " -> ")) {
+		l.Component, l.Text = host, l.Text[min(len(host)+3, len(l.Text)):]
+	}
+}
+
+// p=28001 u=root n=ansible |  text
+func peelAnsible(l *format.Line) {
+	if bar := bytes.IndexByte(l.Text[:min(len(l.Text), 100)], '|'); bar > 0 && format.Holds(l.Text[:bar], " u=") {
+		rest := bytes.TrimPrefix(l.Text[bar+1:], []byte(" "))
+		l.Format, l.Text = format.Ansible, bytes.TrimPrefix(rest, []byte(" "))
+	}
+}
+
+// stdout F text; a P in place of the F says that the line goes on.
+func peelCRI(l *format.Line) {
+	const tagAt = len("stdout ")
+	if len(l.Text) <= tagAt || l.Text[tagAt] != 'F' && l.Text[tagAt] != 'P' || len(l.Text) > tagAt+1 && l.Text[tagAt+1] != ' ' {
+		return
+	}
+	held := &l.Held[0]
+	if l.Text[3] == 'e' {
+		held = &l.Held[1]
+	}
+	partial := l.Text[tagAt] == 'P' && len(*held) < l.File.Run.Limits.LineBytes
+	l.Text = l.Text[min(tagAt+2, len(l.Text)):]
+	switch {
+	case partial:
+		*held, l.Fragment = append(*held, l.Text...), true
+	case len(*held) > 0:
+		*held = append(*held, l.Text...)
+		l.Text, *held = *held, (*held)[:0]
+	}
+}
