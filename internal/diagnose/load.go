@@ -1,0 +1,290 @@
+package diagnose
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/textfile"
+)
+
+//go:embed rules/*.yaml
+var builtInFiles embed.FS
+
+// Source is the text of one rule file.
+type Source struct{ Name, YAML string }
+
+// Rules are the built-in rules and the user's. They are safe for concurrent use.
+type Rules struct {
+	sources []Source
+	own     []*Rule
+	// A night without a failed run never needs the index.
+	index func() *index
+}
+
+// Load reads the user's rule files, or the .yaml and .yml files of folders.
+func Load(paths ...string) (*Rules, error) {
+	var sources []Source
+	for _, path := range paths {
+		files, err := ruleFiles(path)
+		if err != nil {
+			return nil, fmt.Errorf("rules: %w", err)
+		}
+		for _, file := range files {
+			text, err := textfile.Read(file)
+			if err != nil {
+				return nil, fmt.Errorf("rules: %w", err)
+			}
+			if source := (Source{file, string(text)}); !slices.ContainsFunc(sources, func(s Source) bool { return s.YAML == source.YAML }) {
+				sources = append(sources, source)
+			}
+		}
+	}
+	return FromSources(sources)
+}
+
+func ruleFiles(path string) (files []string, err error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, err
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		if ext := filepath.Ext(entry.Name()); (ext == ".yaml" || ext == ".yml") && !strings.HasPrefix(entry.Name(), ".") {
+			files = append(files, filepath.Join(path, entry.Name()))
+		}
+	}
+	return files, err
+}
+
+// FromSources is Load for files that were read elsewhere. A user's rule replaces the built-in one of its id.
+func FromSources(sources []Source) (*Rules, error) {
+	r := &Rules{sources: sources}
+	for _, source := range sources {
+		rules, err := parse(source)
+		if err != nil {
+			return nil, err
+		}
+		for _, rule := range rules {
+			if first := withID(r.own, rule.ID); first != nil {
+				return nil, fmt.Errorf("%s:%d: the id %q is taken by %s:%d", rule.File, rule.Line, rule.ID, first.File, first.Line)
+			}
+			if err := rule.checkExamples(); err != nil {
+				return nil, fmt.Errorf("%s:%d: rule %q: %w", rule.File, rule.Line, rule.ID, err)
+			}
+			r.own = append(r.own, rule)
+		}
+	}
+	r.index = sync.OnceValue(func() *index { return newIndex(r.All()) })
+	return r, nil
+}
+
+func withID(rules []*Rule, id string) *Rule {
+	if at := slices.IndexFunc(rules, func(r *Rule) bool { return r.ID == id }); at >= 0 {
+		return rules[at]
+	}
+	return nil
+}
+
+// Sources returns the user's files, for another process to load.
+func (r *Rules) Sources() []Source { return r.sources }
+
+// All returns the user's rules and then the built-in ones.
+func (r *Rules) All() []*Rule {
+	all := slices.Clone(r.own)
+	for _, rule := range builtIn() {
+		if withID(r.own, rule.ID) == nil {
+			all = append(all, rule)
+		}
+	}
+	return all
+}
+
+// Among rules of equal strength, one of an earlier topic wins: GCP answers 403 for a quota too.
+var topics = []string{"quota", "image", "credentials", "cloud", "config", "network", "crash", "bootstrap", "operator", "ci", "test", "symptoms", "noise"}
+
+var builtIn = sync.OnceValue(func() (all []*Rule) {
+	for _, topic := range topics {
+		text, err := fs.ReadFile(builtInFiles, "rules/"+topic+".yaml")
+		rules, parseErr := parse(Source{topic + ".yaml", string(text)})
+		if err := errors.Join(err, parseErr); err != nil {
+			panic(err)
+		}
+		for _, rule := range rules {
+			rule.BuiltIn = true
+		}
+		all = append(all, rules...)
+	}
+	return all
+})
+
+type ruleFile struct {
+	// Defaults stand for what a rule of the file leaves out.
+	Defaults struct {
+		Category table.Category `yaml:"category"`
+		Strength Strength       `yaml:"strength"`
+		In       []Place        `yaml:"in"`
+		Owner    string         `yaml:"owner"`
+	} `yaml:"defaults"`
+	Rules []*Rule `yaml:"rules"`
+}
+
+// parse reads every document of a file.
+func parse(source Source) (all []*Rule, err error) {
+	strict, nodes := yaml.NewDecoder(strings.NewReader(source.YAML)), yaml.NewDecoder(strings.NewReader(source.YAML))
+	strict.KnownFields(true)
+	for {
+		var file ruleFile
+		var places struct{ Rules []yaml.Node }
+		if err := strict.Decode(&file); errors.Is(err, io.EOF) {
+			break
+		} else if err = cmp.Or(err, nodes.Decode(&places)); err != nil {
+			return nil, yamlError(source.Name, err)
+		}
+		for i, rule := range file.Rules {
+			rule = cmp.Or(rule, &Rule{})
+			rule.File, rule.Line = source.Name, places.Rules[i].Line
+			rule.Category, rule.Owner = cmp.Or(rule.Category, file.Defaults.Category), cmp.Or(rule.Owner, file.Defaults.Owner)
+			if rule.Strength = cmp.Or(rule.Strength, file.Defaults.Strength, Definite); rule.In == nil {
+				rule.In = file.Defaults.In
+			}
+			if key, err := rule.compile(); err != nil {
+				return nil, fmt.Errorf("%s:%d: rule %q: %w", source.Name, lineOf(&places.Rules[i], key), rule.ID, err)
+			}
+			all = append(all, rule)
+		}
+	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("%s:1: it has no rules; they are a list under \"rules:\"", source.Name)
+	}
+	return all, nil
+}
+
+func lineOf(rule *yaml.Node, key string) int {
+	for i := 0; i+1 < len(rule.Content); i += 2 {
+		if rule.Content[i].Value == key {
+			return rule.Content[i].Line
+		}
+	}
+	return rule.Line
+}
+
+var (
+	yamlPlace    = regexp.MustCompile(`line (\d+): (.*)`)
+	unknownField = regexp.MustCompile(`field (\S+) not found in type .*`)
+	wrongShape   = regexp.MustCompile("cannot unmarshal .* into (\\S+)$")
+)
+
+// yamlError puts the library's complaint in the form file:line: reason, without its Go types.
+func yamlError(name string, err error) error {
+	m := yamlPlace.FindStringSubmatch(err.Error())
+	if m == nil {
+		return fmt.Errorf("%s:1: %s", name, strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	reason := unknownField.ReplaceAllString(m[2], `unknown key "$1"`)
+	if shape := wrongShape.FindStringSubmatch(reason); shape != nil {
+		switch {
+		case strings.HasPrefix(shape[1], "[]"):
+			reason = "a list is wanted here, as in ['one', 'two']"
+		case strings.HasSuffix(shape[1], "ruleFile"):
+			reason = `the rules are a list under "rules:"`
+		default:
+			reason = "this value has the wrong shape; text with a colon or a bracket needs quotes"
+		}
+	}
+	return fmt.Errorf("%s:%s: %s", name, m[1], reason)
+}
+
+var (
+	validID    = regexp.MustCompile(`^[\w][\w./-]*$`)
+	categories = []table.Category{
+		table.CategoryQuota, table.CategoryCredentials, table.CategoryCloud, table.CategoryConfig, table.CategoryImage, table.CategoryNetwork,
+		table.CategoryBootstrap, table.CategoryOperator, table.CategoryCrash, table.CategoryCI, table.CategoryTest, table.CategoryUnknown,
+	}
+	stages = []table.Stage{table.StageConfig, table.StageInfrastructure, table.StageBootstrap, table.StageOperators}
+)
+
+// compile checks the rule, and returns the key that is at fault.
+func (r *Rule) compile() (key string, err error) {
+	if r.Strength == Noise || r.Strength == Echo {
+		r.Category = cmp.Or(r.Category, table.CategoryUnknown)
+	}
+	switch {
+	case !validID.MatchString(r.ID):
+		return "id", errors.New("it needs an id of letters, digits, dashes, dots and slashes")
+	case r.Title == "":
+		return "title", errors.New("it needs a title")
+	case len(r.Match) == 0:
+		return "match", errors.New("it needs at least one pattern under match")
+	case r.Bug != "" && !strings.HasPrefix(r.Bug, "https://") && !strings.HasPrefix(r.Bug, "http://"):
+		return "bug", fmt.Errorf("bug is %q; want an http or https link", r.Bug)
+	}
+	for _, check := range []struct {
+		key string
+		err error
+	}{
+		{"category", oneOf(categories, r.Category)}, {"strength", oneOf(strengths, r.Strength)}, {"in", oneOf(places, r.In...)}, {"stages", oneOf(stages, r.Stages...)},
+	} {
+		if check.err != nil {
+			return check.key, fmt.Errorf("%s %w", check.key, check.err)
+		}
+	}
+	if r.match, err = compileAll(r.Match); err != nil {
+		return "match", err
+	}
+	r.unless, err = compileAll(r.Unless)
+	return "unless", err
+}
+
+func oneOf[T ~string](allowed []T, values ...T) error {
+	for _, value := range values {
+		if !slices.Contains(allowed, value) {
+			var list bytes.Buffer
+			for _, choice := range allowed {
+				list.WriteString(", " + string(choice))
+			}
+			return fmt.Errorf("is %q; want one of %s", value, list.String()[2:])
+		}
+	}
+	return nil
+}
+
+func compileAll(patterns []string) (compiled []*regexp.Regexp, err error) {
+	for _, pattern := range patterns {
+		re, err := regexp.Compile(strings.TrimSuffix(pattern, "\n"))
+		if err != nil {
+			return nil, err
+		}
+		if re.MatchString("") {
+			return nil, fmt.Errorf("the pattern %q matches every record", pattern)
+		}
+		compiled = append(compiled, re)
+	}
+	return compiled, nil
+}
+
+func (r *Rule) checkExamples() error {
+	for _, example := range r.Examples.Match {
+		if !r.Matches(example) {
+			return fmt.Errorf("it does not match its example %q", example)
+		}
+	}
+	for _, example := range r.Examples.NoMatch {
+		if r.Matches(example) {
+			return fmt.Errorf("it matches %q, which is listed under no_match", example)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+// Package diagnose turns a run's evidence into ranked findings. It is a pure
+// function of that evidence and the rules, so explain, ingest and "rules apply" agree.
+package diagnose
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"github.com/flakehouse/flakehouse/extract/table"
+)
+
+// Rule is one known cause, as its file states it.
+type Rule struct {
+	ID       string         `yaml:"id"`
+	Title    string         `yaml:"title"`
+	Category table.Category `yaml:"category"`
+	Advice   string         `yaml:"advice"`
+	// Match and Unless are regular expressions over a record. A group named
+	// "key" is added to the cause's id; one named "component" says who is at fault.
+	Match  []string `yaml:"match"`
+	Unless []string `yaml:"unless"`
+	// Strength says what the rule outranks; In and Stages say where it applies.
+	Strength Strength      `yaml:"strength"`
+	In       []Place       `yaml:"in"`
+	Stages   []table.Stage `yaml:"stages"`
+	// ByError gives each innermost error a cause of its own.
+	ByError   bool     `yaml:"by_error"`
+	Component string   `yaml:"component"`
+	Owner     string   `yaml:"owner"`
+	Bug       string   `yaml:"bug"`
+	Examples  Examples `yaml:"examples"`
+
+	// File and Line say where the rule is stated.
+	File    string `yaml:"-"`
+	Line    int    `yaml:"-"`
+	BuiltIn bool   `yaml:"-"`
+
+	match, unless []*regexp.Regexp
+}
+
+// Examples are records that a rule must and must not match.
+type Examples struct {
+	Match   []string `yaml:"match"`
+	NoMatch []string `yaml:"no_match"`
+}
+
+// Strength is a rule's place in the order of precedence.
+type Strength string
+
+// The strengths, strongest first.
+const (
+	// Definite is a provider's code, a registry's answer or a validation error.
+	Definite Strength = "definite"
+	// Lasting is a DNS, proxy or TLS error that lasted to the end.
+	Lasting Strength = "lasting"
+	// State is a failing node or operator.
+	State Strength = "state"
+	// Weak is a cause only where nothing says more.
+	Weak Strength = "weak"
+	// Script is a fault of the job's own script, which after an installer's error is only fallout.
+	Script Strength = "script"
+	// Limit is a time limit of the CI system.
+	Limit Strength = "limit"
+	// Symptom says where a run stopped, not why.
+	Symptom Strength = "symptom"
+	// Echo only repeats that something failed.
+	Echo Strength = "echo"
+	// Noise is never a cause.
+	Noise Strength = "noise"
+)
+
+var strengths = []Strength{Definite, Lasting, State, Weak, Script, Limit, Symptom, Echo, Noise}
+
+// Place is a source of evidence.
+type Place string
+
+// The places.
+const (
+	// InOutput is what the run itself printed.
+	InOutput      Place = "output"
+	InConditions  Place = "conditions"
+	InEvents      Place = "events"
+	InClusterLogs Place = "cluster_logs"
+	InTests       Place = "tests"
+)
+
+var places = []Place{InOutput, InConditions, InEvents, InClusterLogs, InTests}
+
+func placeOf(e *table.Evidence) Place {
+	switch e.Role {
+	case table.RoleCondition:
+		return InConditions
+	case table.RoleEvent, table.RolePod:
+		return InEvents
+	case table.RoleAssertion, table.RoleTestBody:
+		return InTests
+	case table.RoleVerdict:
+		return InOutput
+	}
+	if e.Kind == table.KindPodLog || e.Kind == table.KindJournal || e.Kind == table.KindBundle {
+		return InClusterLogs
+	}
+	return InOutput
+}
+
+// hit is where a rule matched a record.
+type hit struct {
+	rule           *Rule
+	at             int
+	key, component string
+}
+
+// find matches the rule against a record that readable has prepared.
+func (r *Rule) find(text string) (hit, bool) {
+	for _, pattern := range r.match {
+		m := pattern.FindStringSubmatchIndex(text)
+		if m == nil {
+			continue
+		}
+		if slices.ContainsFunc(r.unless, func(exception *regexp.Regexp) bool { return exception.MatchString(text) }) {
+			break
+		}
+		group := func(name string) string { return string(pattern.ExpandString(nil, "${"+name+"}", text, m)) }
+		return hit{rule: r, at: m[0], key: group("key"), component: cmp.Or(group("component"), r.Component)}, true
+	}
+	return hit{}, false
+}
+
+// Matches reports whether the rule matches a record, wherever that is from.
+func (r *Rule) Matches(record string) bool {
+	_, found := r.find(readable(record))
+	return found
+}
+
+func (r *Rule) appliesTo(place Place, stage table.Stage) bool {
+	return (len(r.In) == 0 || slices.Contains(r.In, place)) && (len(r.Stages) == 0 || slices.Contains(r.Stages, stage))
+}

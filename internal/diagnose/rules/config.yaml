@@ -1,0 +1,132 @@
+# The input is wrong, and a retry cannot help.
+defaults: {category: config, in: [output]}
+rules:
+  - id: config/field
+    title: A field of the configuration is invalid
+    advice: Correct the field that the message names.
+    match: ['(?P<key>[a-zA-Z][\w.]*[a-zA-Z])(\[\d+\][\w.\[\]]*)?: (Invalid value|Required value|Unsupported value|Duplicate value|Forbidden|Not found|Too many|Too long)(:|$|,|\])']
+    unless:
+      # Validation calls the cloud, so the reason may be another.
+      - '(?i)no such host|x509: |i/o timeout|proxyconnect|connection refused|Throttling|status ?code[:= ]+(40[13]|5\d\d)'
+      - '^(?i)(Failed to (update|create|patch|sync)|"?(Reconciler|Unhandled) error|[EW]\d{4} )'
+    examples:
+      match: ['invalid "install-config.yaml" file: platform.aws.region: Required value: region must be specified', 'compute[0].replicas: Invalid value: -1: must not be negative']
+      no_match: ['platform.vsphere: Invalid value: "vc": Post "https://vc.example.test/sdk": x509: certificate signed by unknown authority']
+  - id: config/unreadable
+    title: The configuration cannot be parsed
+    advice: Fix the YAML or JSON at the place that the message names.
+    match:
+      - 'failed to (unmarshal|parse|upconvert) (first occurrence of unknown field|\S*(install|agent)[- ]config)|error converting YAML to JSON|error unmarshaling JSON|yaml: line \d+'
+      - 'Syntax Error while loading YAML|ERROR! (the playbook: .* could not be found|the role .* was not found|no action detected|couldn.t resolve module|.* is not a valid attribute|Unable to retrieve file)'
+    examples:
+      match: ['failed to unmarshal install-config.yaml: error converting YAML to JSON: yaml: line 7: did not find expected key', 'ERROR! the playbook: site.yml could not be found']
+      no_match: ['failed to unmarshal the response: EOF']
+  - id: config/missing-resource
+    title: A resource that the configuration names does not exist
+    advice: Correct its name or id, or create it first.
+    match:
+      - '\b(?P<key>Invalid(SubnetID|VpcID|AMIID|KeyPair|Zone)\.\w+|NoSuchHostedZone|ParentResourceNotFound|PlatformImageNotFound|MissingSubscriptionRegistration)\b'
+      - '(?i)no matching (Route53Zone|public DNS zone|\w+ found)|no public (route53 )?zone found|invalid project ID|(network|datastore|datacenter|resource pool|folder|cluster|flavor|image) ["''][^"'']+["''] (was )?not found'
+      - 'has not been used in project \S+ before or it is disabled|required services are not enabled|Unable to find (flavor|network|image) with name'
+    unless: ['^[EW]\d{4} ']
+    examples:
+      match: ["error describing subnets: InvalidSubnetID.NotFound: The subnet ID 'subnet-0a' does not exist", 'Error: no matching Route53Zone found']
+      no_match: ['configmaps "bootstrap" not found']
+  - id: config/leftover
+    title: A resource of that name exists already
+    advice: Destroy what an earlier install left behind, or choose another cluster name.
+    stages: [config, infrastructure]
+    match: ['but it already exists|\b(\w+AlreadyExists|BucketAlreadyOwnedByYou|ConflictingDomainExists|DuplicateLoadBalancerName|alreadyExists)\b|already (exists|in use)|(?i:zone already has record)|may already be a running cluster']
+    unless: ['^[EWI]\d{4} ', '(?i)skipping|ignor']
+    examples:
+      match: ["Error: InvalidChangeBatch: Tried to create resource record set [name='api.c.example.test.'] but it already exists"]
+      no_match: ['The file already exists, skipping: no error']
+  - id: config/rejected
+    title: The provider rejected a setting
+    advice: The message names what the account, region or policy does not allow. Change the configuration to fit.
+    match:
+      - '\b(?P<key>InvalidParameter(Value|Combination)?|RequestDisallowedBy\w+|LocationNotAvailableFor\w+|InvalidSubnet\.(Range|Conflict)|InvalidTemplate\w*|MalformedPolicyDocument|InvalidResourceName|NetcfgInvalidSubnet)\b'
+      - 'Unsupported: (Your requested|The requested)|is not supported in your requested Availability Zone|Constraint constraints/\S+ violated|Invalid value for field'
+      - 'Error: (Unsupported (argument|attribute|block type)|Missing required (argument|variable)|Invalid (value|index|reference|count|for_each|function)|Reference to undeclared|No value for required variable)'
+    unless: ['^[EW]\d{4} ']
+    examples:
+      match: ['Error launching source instance: Unsupported: Your requested instance type (m4.xlarge) is not supported in your requested Availability Zone', 'Error: Code="RequestDisallowedByPolicy"']
+      no_match: ['invalid character looking for beginning of value']
+  - id: config/ansible-variable
+    title: A playbook uses a variable that is not defined
+    advice: Set the variable in the inventory.
+    match: ["'(?P<key>\\w+)' is undefined", "AnsibleUndefinedVariable|includes? (an option with )?(an undefined variable|a variable that is undefined)|'dict object' has no attribute"]
+    examples:
+      match: ['fatal: [m1]: FAILED! => {"msg": "The error was: ''cluster_name'' is undefined"}']
+      no_match: ['TypeError: undefined is not a function']
+  - id: config/host
+    title: A host does not meet the requirements
+    advice: Give the host the memory, disk, packages or settings that the message names.
+    match:
+      - 'is too far below recommended value|is below (minimum )?recommended|does not meet (the )?minimum|Insufficient (memory|disk|CPU)|Require at least \d'
+      - 'No package matching|No package \S+ available|Not all of the required packages are available|Depsolve Error|\[ERROR (NumCPU|Mem|Swap|Port-\d+|FileAvailable|DirAvailable|FileContent)'
+    unless: ['nodes are available']
+    examples:
+      match: ['check "memory_availability": Available memory (3.7 GiB) is too far below recommended value (16.0 GiB) is an error', "FAILED! => No package matching 'origin-node' found available"]
+      no_match: ['FailedScheduling: 0/3 nodes are available: 3 Insufficient memory.']
+  - id: config/registry-storage
+    title: The image registry has no storage
+    advice: Give the registry a storage backend, or set its managementState to Removed.
+    in: [output, conditions]
+    match: ['storage backend not configured|StorageNotConfigured']
+    examples:
+      match: ['Cluster operator image-registry Degraded is True with StorageNotConfigured: unable to start: storage backend not configured']
+      no_match: ['Cluster operator storage is not available']
+  - id: config/missing-file
+    title: A file or program that the installer needs is missing
+    advice: Run the command in the install directory, with the tools that the message names on the PATH.
+    stages: [config]
+    match: ['loading kubeconfig: ', 'executable file not found in', '(open|stat) \S+: (no such file or directory|permission denied)']
+    examples:
+      match: ['failed to generate asset "ISO": exec: "nmstatectl": executable file not found in $PATH']
+      no_match: ['dial tcp: lookup api.example.test: no such host']
+  - id: config/prompt
+    title: The installer asked a question and got no answer
+    advice: Put an install-config.yaml in the install directory; each run consumes it.
+    match: ['failed UserInput']
+    examples:
+      match: ['failed to generate asset "SSH Key": failed UserInput: EOF']
+      no_match: ['failed to read user data']
+  - id: config/unschedulable
+    title: No node fits a pod
+    strength: weak
+    in: [events]
+    advice: The message counts the nodes by what rules each out. Add nodes, or change the pod's requests, selectors or claims.
+    match: ['\d+/\d+ nodes are available']
+    examples:
+      match: ['FailedScheduling: 0/3 nodes are available: 3 Insufficient memory.']
+      no_match: ['FailedScheduling: skip schedule deleting pod']
+  - id: config/pod-reference
+    title: A pod needs a Secret or ConfigMap that does not exist
+    strength: weak
+    in: [events]
+    advice: Create it, or correct its name in the pod.
+    match: ['(secret|configmap|serviceaccount|storageclass\S*) "[^"]+" not found', 'CreateContainerConfigError']
+    examples:
+      match: ['FailedMount: MountVolume.SetUp failed for volume "tls": secret "web-tls" not found']
+      no_match: ['FailedMount: timed out waiting for the condition']
+  - id: config/asset
+    title: The installer rejected its input
+    strength: weak
+    stages: [config]
+    by_error: true
+    advice: It failed before creating anything. The end of the message says what to change.
+    match: ['failed to (load|generate) asset "', 'failed to create install config', 'invalid "?install-config']
+    unless: ['failed to create cluster', '(?i)(deadline exceeded|timeout|timed out|EOF|connection re\w+)\W*$']
+    examples:
+      match: ['failed to fetch Metadata: failed to generate asset "Master Machines": no zones in this region have the instance type']
+      no_match: ['failed to fetch Cluster: failed to generate asset "Cluster": failed to create cluster: failed to apply Terraform']
+  - id: config/status
+    title: A provider rejected a request
+    strength: weak
+    by_error: true
+    advice: The provider found the request wrong or in conflict with what exists. The message says which part.
+    match: ['(?s)^\W*(Error: |\S+: Error).*(?i:status ?code|googleapi: Error|status)[:= ]+40[049]\b']
+    examples:
+      match: ['Error: creating Launch Configuration: https response error StatusCode: 400, api error ValidationError']
+      no_match: ['Error: creating Launch Configuration: https response error StatusCode: 500']

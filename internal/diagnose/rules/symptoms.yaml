@@ -1,0 +1,44 @@
+# Lines that say only that something failed. One is the cause only where nothing else is left.
+defaults: {category: unknown, strength: echo, in: [output]}
+rules:
+  - id: unknown/infrastructure-timeout
+    title: The infrastructure was not ready in time
+    strength: symptom
+    advice: The provider's error is usually in the installer's log at debug level, or in the Cluster API manifests that it saved.
+    match: ['infrastructure (was not|is not) ready|failed to provision control-plane machines|control-plane machines were not provisioned']
+    examples:
+      match: ['failed to create cluster: infrastructure was not ready within 15m0s: client rate limiter Wait returned an error: context deadline exceeded']
+      no_match: ['failed to create cluster: failed during pre-provisioning']
+  - id: unknown/terraform
+    title: Terraform failed, and its error is not in the log
+    advice: Read the installer's own log file, which has Terraform's output.
+    match: ['failed to (apply (using )?Terraform|complete the change)(: exit status \d+)?\s*$', '^Failed to read tfstate', '^Error: (operation canceled|execution halted)']
+    examples:
+      match: ['failed to fetch Cluster: failed to create cluster: failed to apply Terraform: exit status 1']
+      no_match: ["failed to apply Terraform: exit status 1\nError: creating VPC"]
+  - id: unknown/closing-line
+    title: The installer gave up
+    advice: Read the lines before this one.
+    match:
+      - '^Bootstrap failed to complete$|^Invalid log bundle|^The bootstrap machine is unable to resolve|^failed to write asset'
+      - '^(fatal|failed): .*"msg": "(One or more (checks|items) failed|All items completed)"}?$'
+    examples:
+      match: ['Bootstrap failed to complete']
+      no_match: ['Bootstrap failed to complete: timed out']
+  - id: unknown/step-failed
+    title: A step failed, and its log does not say why
+    advice: Read the step's whole log, and its artifacts.
+    match:
+      - 'could not run steps|steps failed: "|failed to execute wrapped command|Error executing test process|Process (did not exit|gracefully exited) before'
+      - 'Container \S+ (in pod \S+ failed|exited with code)|^make(\[\d+\])?: \*\*\*|Main process exited|script returned exit code|Process completed with exit code|^Finished: FAILURE'
+      - '(?i)^error:? (build failed|exit status \d+|command terminated with exit code)|error running (a test suite|options)|Suite run returned error|\d+ fail, \d+ pass|^Command failed'
+    examples:
+      match: ['error: failed to execute wrapped command: exit status 1', 'make: *** [Makefile:4: cluster] Error 2']
+      no_match: ['error: failed to reach the mirror']
+  - id: unknown/deadline
+    title: A wait timed out
+    advice: Find what was being waited for, and read its events.
+    match: ['^(?i:error): timed out waiting for the condition', '^(?i:error:? )?context deadline exceeded$']
+    examples:
+      match: ['error: timed out waiting for the condition on pods/web-1']
+      no_match: ['error: unknown command']
