@@ -14,6 +14,8 @@ import (
 
 	"github.com/go-viper/mapstructure/v2"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/flakehouse/flakehouse/internal/textfile"
 )
 
 const defaultConfigFile = "flakehouse.yaml"
@@ -22,7 +24,7 @@ const defaultConfigFile = "flakehouse.yaml"
 // file if there is one. A mistake is reported with its line.
 func readConfigFile(named string) (map[string]any, error) {
 	path := cmp.Or(named, defaultConfigFile)
-	text, err := os.ReadFile(path)
+	text, err := textfile.Read(path)
 	if named == "" && errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/flakehouse/flakehouse/internal/redact"
+	"github.com/flakehouse/flakehouse/pipeline"
 )
 
 // The exit codes.
@@ -40,7 +43,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case exitInterrupted:
 		fmt.Fprintln(stderr, "flakehouse: interrupted")
 	default:
-		fmt.Fprintln(stderr, "flakehouse:", printable(err.Error()))
+		fmt.Fprintln(stderr, "flakehouse:", printable(redact.String(err.Error())))
 	}
 	if code == exitUsage {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
@@ -59,6 +62,8 @@ func exitCode(ctx context.Context, err error, started bool) int {
 		return exitInterrupted
 	case errors.As(err, &coded):
 		return coded.code
+	case errors.Is(err, pipeline.ErrIncomplete):
+		return exitIncomplete
 	case !started:
 		return exitUsage
 	default:

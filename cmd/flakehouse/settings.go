@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/flakehouse/flakehouse/extract"
+	"github.com/flakehouse/flakehouse/pipeline"
 	"github.com/flakehouse/flakehouse/queries"
 )
 
@@ -16,6 +18,8 @@ type settings struct {
 	Lake      string            `mapstructure:"lake" path:"true"`
 	Anonymous bool              `mapstructure:"anonymous"`
 	Heavy     string            `mapstructure:"heavy"`
+	Downloads int               `mapstructure:"downloads"`
+	Limits    extract.Limits    `mapstructure:"limits"`
 	Rules     []string          `mapstructure:"rules" path:"true"`
 	Queries   string            `mapstructure:"queries" path:"true"`
 	Cache     cacheSettings     `mapstructure:"cache"`
@@ -47,7 +51,9 @@ type logSettings struct {
 func defaultSettings() settings {
 	return settings{
 		Lake:      "lake",
-		Heavy:     "failed",
+		Heavy:     string(extract.HeavyFailed),
+		Downloads: pipeline.DefaultDownloads,
+		Limits:    extract.DefaultLimits(),
 		Cache:     cacheSettings{Dir: defaultCacheDir(), Bytes: 10 << 30},
 		Retention: retentionSettings{Grace: 7 * day},
 		Log:       logSettings{Level: "info", Format: "plain"},

@@ -1,0 +1,182 @@
+// Package pipeline finds CI runs and installer logs in folders and buckets,
+// reads the new ones into the lake, and keeps doing so every night.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/flakehouse/flakehouse/extract"
+	"github.com/flakehouse/flakehouse/internal/diagnose"
+	"github.com/flakehouse/flakehouse/internal/store"
+	"github.com/flakehouse/flakehouse/pipeline/internal/ingest"
+	"github.com/flakehouse/flakehouse/pipeline/internal/source"
+)
+
+// DefaultWindow is how far back a bucket is read where a Source has no Since.
+const DefaultWindow = 7 * 24 * time.Hour
+
+// DefaultDownloads is how many runs are fetched at a time where Options does not say.
+const DefaultDownloads = ingest.DefaultDownloads
+
+// Source says where to look for runs, and which of them to take.
+type Source struct {
+	// Address is a folder, a file, gs://, s3:// or a Prow link. It may name a bucket, a job or one run.
+	Address string
+	// Jobs are globs. With any, only runs of a matching job are taken.
+	Jobs []string
+	// Since and Until bound a run's start; Until is excluded. Zero is no bound,
+	// except that a bucket is then read from DefaultWindow back.
+	Since, Until time.Time
+	// Anonymous reads a public bucket without credentials.
+	Anonymous bool
+}
+
+// Check refuses a glob or a window that could only be a mistake.
+func (s Source) Check() error {
+	return source.Filter{Since: s.Since, Until: s.Until, Jobs: s.Jobs}.Check()
+}
+
+// Options configures an ingest. Only Lake is required.
+type Options struct {
+	// Lake is a folder, or a gs:// or s3:// address. It is created if need be.
+	Lake string
+	// CacheDir and CacheBytes bound the local copy of a remote lake.
+	CacheDir   string
+	CacheBytes int64
+	// Heavy says for which CI runs the heavy files are read (default extract.HeavyFailed).
+	Heavy extract.Heavy
+	// Limits bound what one file or run may cost (default extract.DefaultLimits).
+	Limits extract.Limits
+	// Rules are files or folders with the user's own rules.
+	Rules []string
+	// Downloads is how many runs are fetched from a bucket at a time.
+	Downloads int
+	// DryRun only finds the runs that would be read.
+	DryRun bool
+	// Cluster, if set, does the work in place of this process.
+	Cluster Cluster
+	// Progress is called often, one call at a time, and must be quick.
+	Progress func(Progress)
+	Log      *slog.Logger
+
+	// Tests set these.
+	now         func() time.Time
+	retries     store.Options
+	commitEvery time.Duration
+}
+
+// Progress is how far an ingest has come.
+type Progress = ingest.Progress
+
+// Cluster spreads an ingest over other machines. Package cluster has the one implementation.
+type Cluster interface {
+	// Run returns the job that was done, which may be an equal one already under way, and its tallies.
+	Run(ctx context.Context, job ingest.Job, progress func(Progress)) (ingest.Job, []ingest.Tally, error)
+}
+
+// Ingest adds the finished runs of the sources that the lake lacks.
+//
+// A source or a run that cannot be read does not stop the others, and is no
+// error here: see Summary.Err. With an error, the summary counts what was
+// committed before it.
+func Ingest(ctx context.Context, sources []Source, opt Options) (Summary, error) {
+	job, err := opt.job()
+	if err != nil {
+		return Summary{}, err
+	}
+	for _, src := range sources {
+		if src.Address, err = source.Canonical(src.Address); err != nil {
+			return Summary{}, err
+		}
+		if err := src.Check(); err != nil {
+			return Summary{}, err
+		}
+		job.Scopes = append(job.Scopes, src.scope(job.StartedAt))
+	}
+	return opt.execute(ctx, job)
+}
+
+func (s Source) scope(now time.Time) ingest.Scope {
+	filter := source.Filter{Since: s.Since, Until: s.Until, Jobs: s.Jobs}
+	if s.Since.IsZero() && source.IsBucket(s.Address) {
+		if !s.Until.IsZero() && s.Until.Before(now) {
+			now = s.Until
+		}
+		filter.Since, filter.Implied = now.Add(-DefaultWindow), true
+	}
+	return ingest.Scope{Address: s.Address, Anonymous: s.Anonymous, Filter: filter}
+}
+
+// job checks the options, and returns a job with no scopes yet.
+func (o Options) job() (ingest.Job, error) {
+	if o.Lake == "" {
+		return ingest.Job{}, errors.New("no lake is named")
+	}
+	heavy, err := extract.ParseHeavy(string(cmp.Or(o.Heavy, extract.HeavyFailed)))
+	if err != nil {
+		return ingest.Job{}, err
+	}
+	job := ingest.Job{Lake: o.Lake, Heavy: heavy, Limits: cmp.Or(o.Limits, extract.DefaultLimits()), StartedAt: o.clock()}
+	if len(o.Rules) > 0 {
+		rules, err := diagnose.Load(o.Rules...)
+		if err != nil {
+			return ingest.Job{}, err
+		}
+		job.Rules = rules.Sources()
+	}
+	return job, nil
+}
+
+func (o Options) clock() time.Time {
+	if o.now != nil {
+		return o.now().UTC()
+	}
+	return time.Now().UTC()
+}
+
+func (o Options) logger() *slog.Logger { return cmp.Or(o.Log, slog.New(slog.DiscardHandler)) }
+
+func (o Options) machine() ingest.Machine {
+	return ingest.Machine{
+		CacheDir: o.CacheDir, CacheBytes: o.CacheBytes, Downloads: o.Downloads,
+		Retries: o.retries, CommitEvery: o.commitEvery, Now: o.now, Log: o.logger(),
+	}
+}
+
+func (o Options) execute(ctx context.Context, job ingest.Job) (Summary, error) {
+	progress := o.Progress
+	if progress == nil {
+		progress = func(Progress) {}
+	}
+	var (
+		began    = time.Now()
+		tallies  []ingest.Tally
+		intended []ingest.Intended
+		err      error
+	)
+	switch {
+	case o.DryRun:
+		tallies, intended, err = ingest.NewSession(job, o.machine()).DryRun(ctx)
+	case o.Cluster != nil:
+		job, tallies, err = o.submit(ctx, job, progress)
+	default:
+		tallies, err = ingest.NewSession(job, o.machine()).Run(ctx, progress)
+	}
+	summary := summarise(job, tallies)
+	summary.DryRun, summary.Intended, summary.Seconds = o.DryRun, intended, time.Since(began).Seconds()
+	return summary, err
+}
+
+// submit creates the lake, which workers never do, and gives them its full address.
+func (o Options) submit(ctx context.Context, job ingest.Job, progress func(Progress)) (ingest.Job, []ingest.Tally, error) {
+	opened, err := o.machine().OpenLake(ctx, job.Lake, true)
+	if err != nil {
+		return job, nil, err
+	}
+	job.Lake = opened.Location()
+	return o.Cluster.Run(ctx, job, progress)
+}

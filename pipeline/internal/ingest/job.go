@@ -1,0 +1,86 @@
+// Package ingest moves runs from sources into the lake in three steps: plan,
+// read and record. One process takes them in turn; a cluster spreads them out.
+package ingest
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/flakehouse/flakehouse/extract"
+	"github.com/flakehouse/flakehouse/internal/diagnose"
+	"github.com/flakehouse/flakehouse/internal/lake"
+	"github.com/flakehouse/flakehouse/internal/store"
+	"github.com/flakehouse/flakehouse/pipeline/internal/source"
+)
+
+// Job is everything that decides an ingest's rows. It holds no credentials,
+// so it may be sent to another machine.
+type Job struct {
+	Lake      string
+	Scopes    []Scope
+	Heavy     extract.Heavy
+	Limits    extract.Limits
+	Rules     []diagnose.Source
+	StartedAt time.Time
+}
+
+// Scope is the part of one source that a job reads.
+type Scope struct {
+	Address   string // canonical
+	Anonymous bool
+	Filter    source.Filter
+	// Tracked scopes record in the lake how far they were read.
+	Tracked bool
+}
+
+// Name is the key of the scope's state in the lake. Other jobs of the same
+// source are read at their own pace.
+func (s Scope) Name() string {
+	if len(s.Filter.Jobs) == 0 {
+		return s.Address
+	}
+	return s.Address + " [" + strings.Join(s.Filter.Jobs, " ") + "]"
+}
+
+// Machine is what each process chooses for itself.
+type Machine struct {
+	CacheDir   string
+	CacheBytes int64
+	// Downloads is how many runs are fetched from a bucket at a time.
+	Downloads int
+	// Retries is how a bucket's failures are retried.
+	Retries store.Options
+	// CommitEvery bounds the work that a kill can lose.
+	CommitEvery time.Duration
+	// Now is the lake's clock (default time.Now).
+	Now func() time.Time
+	Log *slog.Logger
+}
+
+// The defaults for a Machine's zero fields.
+const (
+	DefaultDownloads   = 64
+	defaultCommitEvery = 30 * time.Second
+)
+
+// OpenLake opens the lake at location, and makes it if create is set.
+func (m Machine) OpenLake(ctx context.Context, location string, create bool) (*lake.Lake, error) {
+	return lake.Open(ctx, location, lake.Options{Create: create, CacheDir: m.CacheDir, CacheBytes: m.CacheBytes, Store: m.Retries, Now: m.Now})
+}
+
+func (m Machine) openSource(ctx context.Context, scope Scope) (*source.Source, error) {
+	opt := m.Retries
+	opt.Anonymous = scope.Anonymous
+	return source.Open(ctx, scope.Address, opt)
+}
+
+// Progress is how far an ingest has come.
+type Progress struct {
+	// Total is the number of runs to read, or 0 while they are being looked for.
+	Total int
+	Done  int
+	// Waiting says what holds the work up, if anything does.
+	Waiting string
+}

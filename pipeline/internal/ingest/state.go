@@ -1,0 +1,63 @@
+package ingest
+
+import (
+	"slices"
+	"time"
+
+	"github.com/flakehouse/flakehouse/internal/lake"
+)
+
+// pendingKept is how long a run that never arrived still counts against a report's coverage.
+const pendingKept = 90 * 24 * time.Hour
+
+// StateOf returns what the lake knows of a scope, which may be nothing.
+func StateOf(snapshot *lake.Snapshot, scope Scope) lake.SourceState {
+	for _, state := range snapshot.Sources() {
+		if state.Source == scope.Name() {
+			return state
+		}
+	}
+	return lake.SourceState{Source: scope.Name()}
+}
+
+// Record gives the writer the new state of each scope that is tracked, or
+// whose list of missing runs has changed.
+func Record(writer *lake.Writer, snapshot *lake.Snapshot, job Job, tallies []Tally) {
+	for i, scope := range job.Scopes {
+		before := StateOf(snapshot, scope)
+		after := nextState(before, scope, tallies[i], job.StartedAt)
+		if scope.Tracked || !samePending(before.Unfinished, after.Unfinished) || !samePending(before.Failed, after.Failed) {
+			writer.SetSource(after)
+		}
+	}
+}
+
+func nextState(state lake.SourceState, scope Scope, tally Tally, now time.Time) lake.SourceState {
+	switch {
+	case scope.Tracked && tally.Whole():
+		state.ReadUntil = now
+	case scope.Tracked && state.ReadUntil.IsZero():
+		state.ReadUntil = scope.Filter.Since // so that the first window does not slide away
+	}
+	if tally.Err != "" {
+		return state
+	}
+	state.CheckedAt, state.NewestRun = now, later(state.NewestRun, tally.NewestRun)
+
+	// What this ingest did not look at stays as it was.
+	lookedAt := func(run lake.PendingRun) bool {
+		tooOld := !run.StartedAt.IsZero() && now.Sub(run.StartedAt) > pendingKept
+		return tooOld || (tally.Unlisted == 0 && scope.Filter.AdmitsStart(run.StartedAt))
+	}
+	merge := func(before, found []lake.PendingRun) []lake.PendingRun {
+		runs := append(slices.DeleteFunc(slices.Clone(before), lookedAt), found...)
+		slices.SortFunc(runs, comparePending)
+		return newest(slices.CompactFunc(runs, samePendingRun), MaxPending)
+	}
+	state.Unfinished, state.Failed = merge(state.Unfinished, tally.UnfinishedRuns), merge(state.Failed, tally.FailedRuns)
+	return state
+}
+
+func samePendingRun(a, b lake.PendingRun) bool { return comparePending(a, b) == 0 }
+
+func samePending(a, b []lake.PendingRun) bool { return slices.EqualFunc(a, b, samePendingRun) }

@@ -1,0 +1,56 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flakehouse/flakehouse/extract"
+	"github.com/flakehouse/flakehouse/pipeline/internal/source"
+)
+
+// foundRun is a run at some address, found without a lake and not yet read.
+type foundRun struct {
+	src *source.Source
+	ref source.Ref
+}
+
+// findRuns returns the runs at a path, a bucket address or a Prow link, in order
+// of address. As in an ingest, a bucket's jobs are searched DefaultWindow back.
+func findRuns(ctx context.Context, from Source, opt Options) ([]foundRun, error) {
+	retries := opt.retries
+	retries.Anonymous = from.Anonymous
+	src, err := source.Open(ctx, from.Address, retries)
+	if err != nil {
+		return nil, err
+	}
+	var runs []foundRun
+	survey, err := src.Find(ctx, from.scope(opt.clock()).Filter, func(ref source.Ref) { runs = append(runs, foundRun{src, ref}) })
+	if err != nil {
+		return nil, err
+	}
+	if len(survey.Unlisted) > 0 {
+		return nil, fmt.Errorf("search %s: %w", src.Address(), survey.Unlisted[0].Err)
+	}
+	slices.SortFunc(runs, func(a, b foundRun) int { return strings.Compare(a.ref.Key, b.ref.Key) })
+	return runs, nil
+}
+
+func (r foundRun) address() string { return r.src.URL(r.ref.Key) }
+
+// id returns the run's id in any lake. Outside CI it reads the whole run to hash it.
+func (r foundRun) id(ctx context.Context) (string, error) {
+	identity, err := r.src.Identify(ctx, r.ref)
+	return identity.ID, err
+}
+
+// open lists the run's files. Call done once extraction has returned.
+func (r foundRun) open(ctx context.Context) (in extract.Input, done func(), err error) {
+	run, err := r.src.List(ctx, r.ref)
+	if err != nil || !r.src.Remote() {
+		return run.Input, func() {}, err
+	}
+	ahead := source.NewReadAhead(ctx, run.Input)
+	return ahead.Input, ahead.Close, nil
+}
