@@ -10,7 +10,7 @@ import (
 	"github.com/flakehouse/flakehouse/internal/store"
 )
 
-const parallelListings = 32
+const parallelListings = 64
 
 // Survey is what a search for runs met besides them.
 type Survey struct {
