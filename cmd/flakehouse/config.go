@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,7 +20,8 @@ import (
 )
 
 const (
-	envPrefix         = "FLAKEHOUSE"
+	envPrefix         = "FLAKEHOUSE_"
+	configVariable    = envPrefix + "CONFIG"
 	settingAnnotation = "setting"
 )
 
@@ -29,21 +33,16 @@ func bindSetting(flags *pflag.FlagSet, flag, key string) {
 // loadSettings layers flags over the environment over the file over the defaults.
 func loadSettings(configFile string, flags *pflag.FlagSet) (settings, error) {
 	v := viper.New()
-	v.SetEnvPrefix(envPrefix)
-	v.SetEnvKeyReplacer(strings.NewReplacer(".", "_"))
-	v.AutomaticEnv()
 	for key, value := range settingValues(defaultSettings()) {
-		v.SetDefault(key, value.Interface()) // viper looks only for the variables of keys that it knows
+		v.SetDefault(key, value.Interface())
+		mustSucceed(v.BindEnv(append([]string{key}, variablesOf(key)...)...))
 	}
 	flags.Visit(func(flag *pflag.Flag) {
 		for _, key := range flag.Annotations[settingAnnotation] {
 			mustSucceed(v.BindPFlag(key, flag))
 		}
 	})
-	if configFile == "" {
-		configFile = v.GetString("config")
-	}
-	fromFile, err := readConfigFile(configFile)
+	fromFile, err := readConfigFile(cmp.Or(configFile, os.Getenv(configVariable)))
 	if err != nil {
 		return settings{}, err
 	}
@@ -58,7 +57,30 @@ func loadSettings(configFile string, flags *pflag.FlagSet) (settings, error) {
 	if s.Lake == "" {
 		return settings{}, errors.New("the lake's name is empty")
 	}
-	return s, nil
+	return s, s.Thresholds.Validate()
+}
+
+// variablesOf returns the environment variables that set a key.
+func variablesOf(key string) []string {
+	names := []string{envPrefix + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))}
+	if key == "temporal.address" { // as its flag is called
+		names = append(names, envPrefix+"TEMPORAL")
+	}
+	return names
+}
+
+// unknownVariables earn only a warning, since Kubernetes sets some for any service named flakehouse.
+func unknownVariables() (unknown []string) {
+	known := []string{configVariable}
+	for key := range settingValues(defaultSettings()) {
+		known = append(known, variablesOf(key)...)
+	}
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, envPrefix) && !slices.Contains(known, name) {
+			unknown = append(unknown, name)
+		}
+	}
+	return unknown
 }
 
 // settingValues returns each setting of a struct by its dotted key.
@@ -91,7 +113,19 @@ func describeDecodeError(err error) error {
 	return err
 }
 
-var settingHooks = mapstructure.ComposeDecodeHookFunc(decodeQuantity, mapstructure.StringToWeakSliceHookFunc(","))
+var settingHooks = mapstructure.ComposeDecodeHookFunc(decodeQuantity, decodeShorthand)
+
+// decodeShorthand reads a list from text with commas, and a source from its address alone.
+func decodeShorthand(_, to reflect.Type, value any) (any, error) {
+	text, isText := value.(string)
+	switch {
+	case isText && to.Kind() == reflect.Slice:
+		return strings.FieldsFunc(text, func(r rune) bool { return r == ',' }), nil
+	case isText && to == reflect.TypeFor[sourceSettings]():
+		return sourceSettings{Address: text}, nil
+	}
+	return value, nil
+}
 
 // decodeQuantity reads durations such as 90d and sizes such as 2GiB.
 func decodeQuantity(from, to reflect.Type, value any) (any, error) {

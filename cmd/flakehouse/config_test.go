@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
 )
 
 func writeConfig(t *testing.T, text string) string {
@@ -88,6 +90,31 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		_, err := loadSettings(writeConfig(t, text), pflag.NewFlagSet("", pflag.ContinueOnError))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestASourceMayBeJustItsAddress(t *testing.T) {
+	path := writeConfig(t, "sources:\n  - logs\n  - {address: 'gs://ci', jobs: 'a-*', since: 2026-12-07}\n")
+	want := []sourceSettings{{Address: filepath.Join(filepath.Dir(path), "logs")}, {Address: "gs://ci", Jobs: []string{"a-*"}, Since: "2026-12-07"}}
+	if diff := cmp.Diff(want, mustLoad(t, path).Sources); diff != "" {
+		t.Error(diff)
+	}
+	t.Setenv("FLAKEHOUSE_SOURCES", "gs://a,s3://b")
+	if diff := cmp.Diff([]sourceSettings{{Address: "gs://a"}, {Address: "s3://b"}}, mustLoad(t, path).Sources); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheFileMayBeSavedOnWindows(t *testing.T) {
+	text := "\ufefflake: /a\r\nheavy: all\r\n"
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, saved := range []string{text, wide} {
+		if got := mustLoad(t, writeConfig(t, saved)); got.Lake != "/a" || got.Heavy != "all" {
+			t.Errorf("lake %q, heavy %q", got.Lake, got.Heavy)
 		}
 	}
 }

@@ -65,6 +65,10 @@ func (f configFile) check(node *yaml.Node, want reflect.Type, key string) error 
 		return nil // checked where it is defined, and again when all settings are decoded
 	case node.Tag == "!!null":
 		return nil
+	case want == reflect.TypeFor[sourceSettings]() && node.Kind == yaml.ScalarNode:
+		node.Tag = "!!str"
+		f.anchor(node)
+		return nil
 	case want.Kind() == reflect.Struct:
 		return f.checkGroup(node, want, key)
 	case want.Kind() == reflect.Slice && node.Kind == yaml.SequenceNode:

@@ -67,6 +67,7 @@ func addReadingFlags(a *app, cmd *cobra.Command) {
 	bindSetting(cmd.Flags(), "anonymous", "anonymous")
 	bindSetting(cmd.Flags(), "heavy", "heavy")
 	completeFlag(cmd, "heavy", "failed", "all", "none")
+	addTemporalFlag(cmd, "leave the reading to the workers of the Temporal server at `host:port`")
 }
 
 func (a *app) ingest(ctx context.Context, addresses []string, flags ingestFlags) error {
@@ -83,7 +84,7 @@ func (a *app) ingest(ctx context.Context, addresses []string, flags ingestFlags)
 	if err != nil {
 		return err
 	}
-	opt.DryRun = flags.dryRun
+	opt.DryRun, opt.Cluster = flags.dryRun, a.cluster(flags.since+","+flags.until)
 	meter := a.newMeter()
 	opt.Progress = meter.update
 

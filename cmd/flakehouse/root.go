@@ -67,13 +67,18 @@ func (a *app) start(cmd *cobra.Command, configFile string) (err error) {
 	if err := cmd.ValidateFlagGroups(); err != nil {
 		return err
 	}
-	if needsSettings(cmd) {
-		if a.settings, err = loadSettings(configFile, cmd.Flags()); err != nil {
-			return err
-		}
+	if !needsSettings(cmd) {
+		a.started = true
+		return nil
+	}
+	if a.settings, err = loadSettings(configFile, cmd.Flags()); err != nil {
+		return err
 	}
 	if a.log, err = newLogger(a.stderr, a.settings.Log); err != nil {
 		return err
+	}
+	for _, name := range unknownVariables() {
+		a.log.Warn(name + " is no setting, and is ignored")
 	}
 	a.started = true
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/flakehouse/flakehouse/extract"
 	"github.com/flakehouse/flakehouse/pipeline"
+	"github.com/flakehouse/flakehouse/pipeline/cluster"
 	"github.com/flakehouse/flakehouse/queries"
 )
 
@@ -15,32 +16,40 @@ const day = 24 * time.Hour
 // settings holds every key of flakehouse.yaml. A key tagged as a path is,
 // in a settings file, relative to that file.
 type settings struct {
-	Lake      string            `mapstructure:"lake" path:"true"`
-	Anonymous bool              `mapstructure:"anonymous"`
-	Heavy     string            `mapstructure:"heavy"`
-	Downloads int               `mapstructure:"downloads"`
-	Limits    extract.Limits    `mapstructure:"limits"`
-	Rules     []string          `mapstructure:"rules" path:"true"`
-	Queries   string            `mapstructure:"queries" path:"true"`
-	Cache     cacheSettings     `mapstructure:"cache"`
-	Retention retentionSettings `mapstructure:"retention"`
-	Log       logSettings       `mapstructure:"log"`
+	Lake      string             `mapstructure:"lake" path:"true"`
+	Anonymous bool               `mapstructure:"anonymous"`
+	Heavy     string             `mapstructure:"heavy"`
+	Downloads int                `mapstructure:"downloads"`
+	Limits    extract.Limits     `mapstructure:"limits"`
+	Rules     []string           `mapstructure:"rules" path:"true"`
+	Queries   string             `mapstructure:"queries" path:"true"`
+	Cache     cacheSettings      `mapstructure:"cache"`
+	Retention pipeline.Retention `mapstructure:"retention"`
+	Log       logSettings        `mapstructure:"log"`
 
 	Thresholds queries.Thresholds `mapstructure:"thresholds"`
+	Temporal   cluster.Settings   `mapstructure:"temporal"`
+
+	// The rest is for nightly.
+	Sources    []sourceSettings `mapstructure:"sources"`
+	Lookback   time.Duration    `mapstructure:"lookback"`
+	QuietAfter time.Duration    `mapstructure:"quiet_after"`
+	Reports    string           `mapstructure:"reports" path:"true"`
+	ReportsURL string           `mapstructure:"reports_url"`
+	Webhook    string           `mapstructure:"webhook"`
+}
+
+type sourceSettings struct {
+	Address   string   `mapstructure:"address" path:"true"`
+	Jobs      []string `mapstructure:"jobs"`
+	Since     string   `mapstructure:"since"`
+	Anonymous bool     `mapstructure:"anonymous"`
 }
 
 // cacheSettings bound the local copy of a remote lake.
 type cacheSettings struct {
 	Dir   string `mapstructure:"dir" path:"true"`
 	Bytes int64  `mapstructure:"bytes"`
-}
-
-// retentionSettings say how long rows are kept; zero keeps them for ever.
-type retentionSettings struct {
-	Runs   time.Duration `mapstructure:"runs"`
-	Events time.Duration `mapstructure:"events"`
-	// Grace is how long a superseded file stays for readers that still use it.
-	Grace time.Duration `mapstructure:"grace"`
 }
 
 type logSettings struct {
@@ -55,10 +64,15 @@ func defaultSettings() settings {
 		Downloads: pipeline.DefaultDownloads,
 		Limits:    extract.DefaultLimits(),
 		Cache:     cacheSettings{Dir: defaultCacheDir(), Bytes: 10 << 30},
-		Retention: retentionSettings{Grace: 7 * day},
+		Retention: pipeline.Retention{Grace: pipeline.DefaultGrace},
 		Log:       logSettings{Level: "info", Format: "plain"},
 
 		Thresholds: queries.DefaultThresholds(),
+		Temporal:   cluster.DefaultSettings(),
+
+		Lookback:   pipeline.DefaultLookback,
+		QuietAfter: pipeline.DefaultQuietAfter,
+		Reports:    "reports",
 	}
 }
 

@@ -81,15 +81,16 @@ func locatePath(path string) (location, error) {
 	if err != nil {
 		return location{}, err
 	}
+	at := location{root: path, kind: folderEntry}
 	if !info.IsDir() {
-		return location{root: filepath.Dir(path), key: filepath.Base(path), kind: fileEntry}, nil
+		at = location{root: filepath.Dir(path), key: filepath.Base(path), kind: fileEntry}
 	}
-	if dir := path + "/"; isPointerDir(dir) || isPointerDir(parent(dir)) {
+	if dir := at.root + "/"; isPointer(path) || (info.IsDir() && (isPointerDir(dir) || isPointerDir(parent(dir)))) {
 		// Pointers name their siblings under pr-logs/pull.
 		split := strings.LastIndex(dir, "/"+pointerRoot) + len("/pr-logs")
-		return location{root: path[:split], key: path[split+1:], kind: folderEntry}, nil
+		at.root, at.key = path[:split], path[split+1:]
 	}
-	return location{root: path, kind: folderEntry}, nil
+	return at, nil
 }
 
 func locateInBucket(scheme, rest string) (location, error) {
@@ -103,7 +104,9 @@ func locateInBucket(scheme, rest string) (location, error) {
 		return location{}, fmt.Errorf("%s://%s: an address in a bucket cannot hold . or .. as a part", scheme, rest)
 	}
 	at := location{root: scheme + "://" + parts[0], key: strings.Join(parts[1:], "/")}
-	if at.key == "" || strings.HasSuffix(rest, "/") {
+	if isPointer("/" + at.key + ".txt") { // as Prow's links spell it
+		at.key += ".txt"
+	} else if at.key == "" || strings.HasSuffix(rest, "/") {
 		at.kind = folderEntry
 	}
 	return at, nil

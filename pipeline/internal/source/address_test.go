@@ -8,9 +8,10 @@ import (
 
 func TestAddressesHaveOneSpelling(t *testing.T) {
 	for address, want := range map[string]string{
-		"gs://ci/":               "gs://ci",
-		"s3://ci//logs/job/":     "s3://ci/logs/job",
-		"gs://ci/logs/job/12/a#": "gs://ci/logs/job/12/a#",
+		"gs://ci/pr-logs/directory/job/12": "gs://ci/pr-logs/directory/job/12.txt",
+		"gs://ci/":                         "gs://ci",
+		"s3://ci//logs/job/":               "s3://ci/logs/job",
+		"gs://ci/logs/job/12/a#":           "gs://ci/logs/job/12/a#",
 		"https://prow.example.test/view/gs/ci/logs/job/12#1:build-log.txt%3A9": "gs://ci/logs/job/12",
 		"https://prow.example.test/view/gcs/ci/logs/job/12/?x=1":               "gs://ci/logs/job/12",
 		"https://prow.example.test/view/s3/ci/logs/job/12":                     "s3://ci/logs/job/12",

@@ -17,6 +17,7 @@ const counterSlack = 24 * time.Hour
 // jobListing is what has been seen of a folder that may be a Prow job's.
 type jobListing struct {
 	dir       string
+	path      string // with what lies above the store's root
 	pointers  bool
 	snowflake bool // any build id that holds a time, in the window or not
 	latest    bool
@@ -31,7 +32,7 @@ func (w *walk) job(ctx context.Context, dir string) (isJob bool, err error) {
 	if !wanted && w.Remote() {
 		return true, nil
 	}
-	job := &jobListing{dir: dir, pointers: isPointerDir(parent(path))}
+	job := &jobListing{dir: dir, path: path, pointers: isPointerDir(parent(path))}
 	if err := w.listJob(ctx, job, wanted); err != nil {
 		return false, err
 	}
@@ -87,12 +88,11 @@ func (w *walk) listBuilds(ctx context.Context, job *jobListing, part store.ListO
 
 func (j *jobListing) add(entry store.Object) (ref Ref, isBuild bool) {
 	name := baseName(entry.Key)
-	build, isText := strings.CutSuffix(name, ".txt")
 	switch {
 	case entry.Key == j.dir:
 	case name == latestBuild:
 		j.latest = true
-	case j.pointers && isText && isNumber(build) && !entry.IsPrefix:
+	case j.pointers && !entry.IsPrefix && isPointer(j.path+name):
 		return Ref{Kind: ProwPointer, Key: entry.Key}, true
 	case !j.pointers && isNumber(name) && entry.IsPrefix:
 		return Ref{Kind: ProwRun, Key: entry.Key}, true
@@ -104,7 +104,7 @@ func (j *jobListing) add(entry store.Object) (ref Ref, isBuild bool) {
 
 // isJob tells a job with counters from, say, logs/web/2026/ by looking into a few builds.
 func (w *walk) isJob(ctx context.Context, job *jobListing) (bool, error) {
-	if job.snowflake || job.latest || (len(job.counters) > 0 && (job.pointers || isPullJobDir(w.path(job.dir)))) {
+	if job.snowflake || job.latest || (len(job.counters) > 0 && (job.pointers || isPullJobDir(job.path))) {
 		return true, nil
 	}
 	for _, ref := range job.counters[:min(3, len(job.counters))] {

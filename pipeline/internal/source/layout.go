@@ -27,6 +27,11 @@ func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") =
 
 func isPointerDir(dir string) bool { return strings.HasSuffix(dir, "/"+pointerRoot) }
 
+func isPointer(path string) bool {
+	build, isText := strings.CutSuffix(baseName(path), ".txt")
+	return isText && isNumber(build) && isPointerDir(parent(parent(path)))
+}
+
 // isPullJobDir reports whether a path has the shape of a presubmit or batch job's folder.
 func isPullJobDir(dir string) bool {
 	at := strings.LastIndex(dir, "/"+pullRoot)

@@ -34,9 +34,12 @@ func (s *Source) Find(ctx context.Context, filter Filter, found func(Ref)) (Surv
 		return Survey{}, err
 	}
 	w := &walk{Source: s, filter: filter, top: top.Key, found: found, slots: make(chan struct{}, parallelListings)}
-	if top.IsPrefix {
+	switch {
+	case top.IsPrefix:
 		_, err = w.visit(ctx, top.Key)
-	} else {
+	case isPointer(s.path(top.Key)):
+		found(Ref{Kind: ProwPointer, Key: top.Key})
+	default:
 		w.file(top)
 	}
 	if err == nil {

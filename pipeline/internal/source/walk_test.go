@@ -98,6 +98,7 @@ func TestEveryProwLayoutIsFound(t *testing.T) {
 		for _, run := range all {
 			wantRuns(t, root+"/mirror/"+run.Dir(), Filter{}, run)
 		}
+		wantRuns(t, root+"/mirror/pr-logs/directory/pull-old/3.txt", Filter{}, legacy)
 		wantRuns(t, root, Filter{Jobs: []string{"night*", "pull-o?d"}}, periodic, legacy)
 		wantRuns(t, root+"/mirror/logs/nightly", Filter{Since: monday.Add(time.Millisecond)})
 		wantRuns(t, root+"/mirror/pr-logs/directory/pull-unit", Filter{Until: defaultRepo.Start}, pull)

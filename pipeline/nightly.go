@@ -1,0 +1,230 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/flakehouse/flakehouse/internal/lake"
+	"github.com/flakehouse/flakehouse/internal/redact"
+	"github.com/flakehouse/flakehouse/pipeline/internal/ingest"
+	"github.com/flakehouse/flakehouse/pipeline/internal/publish"
+	"github.com/flakehouse/flakehouse/pipeline/internal/source"
+	"github.com/flakehouse/flakehouse/queries"
+)
+
+// The defaults for the zero fields of NightlyOptions.
+const (
+	DefaultLookback   = 3 * 24 * time.Hour
+	DefaultQuietAfter = 3 * 24 * time.Hour
+	DefaultGrace      = 7 * 24 * time.Hour
+)
+
+// NightlyOptions configures Nightly. Lake and Reports are required.
+type NightlyOptions struct {
+	Options
+	// Lookback is how far before the last night a bucket is searched again, for runs that finished late.
+	Lookback time.Duration
+	// QuietAfter is how old a source's newest run may be before it earns a warning.
+	QuietAfter time.Duration
+	Retention  Retention
+	Thresholds queries.Thresholds
+	// Reports is the folder or bucket address for the reports, their index, the summary and the metrics.
+	Reports string
+	// ReportsURL is where a browser finds Reports, for the link in a webhook's message.
+	ReportsURL string
+	// Webhook takes a Slack-style message: each week's verdict once, and any night's trouble.
+	Webhook string
+}
+
+// Retention says how long rows are kept.
+type Retention struct {
+	// Runs is for all tables, and Events for the events table alone. Zero is for ever.
+	Runs   time.Duration `mapstructure:"runs"`
+	Events time.Duration `mapstructure:"events"`
+	// Grace is how long a superseded file stays for the readers that still use it.
+	Grace time.Duration `mapstructure:"grace"`
+}
+
+// Nightly catches up with each source from where it stopped, keeps the lake in
+// order, and publishes the weekly report. No step's failure stops a later step.
+//
+// The error is an ErrIncomplete if only some runs or some of the sources were
+// left out. The summary is complete either way, unless the context ended.
+func Nightly(ctx context.Context, sources []Source, opt NightlyOptions) (NightlySummary, error) {
+	n := &night{NightlyOptions: opt, sources: sources}
+	n.Lookback, n.QuietAfter = cmp.Or(opt.Lookback, DefaultLookback), cmp.Or(opt.QuietAfter, DefaultQuietAfter)
+	n.Retention.Grace = cmp.Or(opt.Retention.Grace, DefaultGrace)
+	n.summary.StartedAt = n.clock()
+	if err := n.prepare(ctx); err != nil {
+		return n.summary, err
+	}
+
+	if n.step(ctx, "open", n.open) {
+		n.step(ctx, "ingest", n.ingest)
+		n.step(ctx, "expire", n.expire)
+		n.step(ctx, "compact", n.compact)
+		n.step(ctx, "vacuum", n.vacuum)
+		n.step(ctx, "check", n.check)
+		n.step(ctx, "report", n.report)
+	}
+	if n.Webhook != "" {
+		n.step(ctx, "webhook", n.notify)
+	}
+	n.step(ctx, "publish", n.publish)
+	if err := ctx.Err(); err != nil {
+		return n.summary, err
+	}
+	n.summary.Status = n.summary.status()
+	return n.summary, n.summary.err()
+}
+
+// night is one run of Nightly.
+type night struct {
+	NightlyOptions
+	sources []Source
+	site    *publish.Site
+	lake    *lake.Lake
+	scopes  []ingest.Scope
+	summary NightlySummary
+}
+
+// prepare refuses settings that no night could work with.
+func (n *night) prepare(ctx context.Context) (err error) {
+	switch {
+	case len(n.sources) == 0:
+		return errors.New("there are no sources to read")
+	case n.DryRun:
+		return errors.New("a night has no dry run")
+	}
+	named := map[string]bool{}
+	for _, src := range n.sources {
+		if err := src.Check(); err != nil {
+			return err
+		}
+		name := src.canonical().scope(n.summary.StartedAt).Name()
+		if named[name] {
+			return fmt.Errorf("the source %s is listed twice", name)
+		}
+		named[name] = true
+	}
+	if n.site, err = publish.Open(ctx, n.Reports, n.retries); err != nil {
+		return fmt.Errorf("reports: %w", err)
+	}
+	return nil
+}
+
+func (n *night) step(ctx context.Context, name string, do func(context.Context) error) (ok bool) {
+	if ctx.Err() != nil {
+		return false
+	}
+	began := time.Now()
+	err := do(ctx)
+	step := Step{Name: name, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
+	if err != nil && ctx.Err() == nil {
+		step.Error = redact.String(err.Error())
+		n.logger().Error("step failed", "step", name, "error", step.Error)
+	} else if err == nil {
+		n.logger().Debug("step done", "step", name, "seconds", step.Seconds)
+	}
+	n.summary.Steps = append(n.summary.Steps, step)
+	return err == nil
+}
+
+func (n *night) open(ctx context.Context) (err error) {
+	n.lake, err = n.machine().OpenLake(ctx, n.Lake, true)
+	return err
+}
+
+func (n *night) ingest(ctx context.Context) error {
+	job, err := n.job()
+	if err != nil {
+		return err
+	}
+	head, err := n.lake.Head(ctx)
+	if err != nil {
+		return err
+	}
+	for _, src := range n.sources {
+		job.Scopes = append(job.Scopes, n.catchUp(src, head))
+	}
+	n.scopes = job.Scopes
+	n.summary.Ingest, err = n.execute(ctx, job)
+	for _, src := range n.summary.Ingest.Sources {
+		n.logSource(src)
+	}
+	return err
+}
+
+// catchUp returns the part of a source that tonight must search.
+func (n *night) catchUp(src Source, head *lake.Snapshot) ingest.Scope {
+	scope := src.canonical().scope(n.summary.StartedAt)
+	scope.Tracked = true
+	if readUntil := ingest.StateOf(head, scope).ReadUntil; source.IsBucket(src.Address) && !readUntil.IsZero() {
+		if since := readUntil.Add(-n.Lookback); since.After(src.Since) {
+			scope.Filter.Since, scope.Filter.Implied = since, true
+		}
+	}
+	return scope
+}
+
+// canonical keeps an address that is wrong. It fails again when it is opened, and then alone.
+func (s Source) canonical() Source {
+	address, err := source.Canonical(s.Address)
+	if err != nil {
+		address = redact.String(s.Address)
+	}
+	s.Address = address
+	return s
+}
+
+func (n *night) logSource(src SourceSummary) {
+	log := n.logger().With("source", src.Name)
+	if src.Error != "" {
+		log.Error("source could not be read", "error", src.Error)
+		return
+	}
+	for _, problem := range src.Problems {
+		log.Warn("left out", "error", problem)
+	}
+	log.Info("source read", "added", src.Added, "replaced", src.Replaced, "known", src.Known, "unfinished", src.Unfinished, "failed", src.Failed)
+}
+
+func (n *night) expire(ctx context.Context) error {
+	if n.Retention.Runs == 0 && n.Retention.Events == 0 {
+		return nil
+	}
+	_, err := n.lake.Expire(ctx, lake.Retention{Runs: n.Retention.Runs, Events: n.Retention.Events}, false)
+	return err
+}
+
+func (n *night) compact(ctx context.Context) error {
+	_, err := n.lake.Compact(ctx, false)
+	return err
+}
+
+func (n *night) vacuum(ctx context.Context) error {
+	_, err := n.lake.Vacuum(ctx, n.Retention.Grace, false)
+	return err
+}
+
+// check notes the lake's size, and each source that has gone quiet.
+func (n *night) check(ctx context.Context) error {
+	head, err := n.lake.Head(ctx)
+	if err != nil {
+		return err
+	}
+	n.summary.Lake = measure(head)
+	for i := range n.summary.Ingest.Sources {
+		src := &n.summary.Ingest.Sources[i]
+		src.NewestRun = ingest.StateOf(head, n.scopes[i]).NewestRun
+		ended := !src.Until.IsZero() && src.Until.Before(n.summary.StartedAt)
+		if src.Error == "" && !ended && n.summary.StartedAt.Sub(src.NewestRun) > n.QuietAfter {
+			src.Quiet = true
+			n.logger().Warn(src.silence())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package pipeline
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/flakehouse/flakehouse/pipeline/internal/publish"
+	"github.com/flakehouse/flakehouse/queries"
+	"github.com/flakehouse/flakehouse/queries/report"
+)
+
+const (
+	summaryFile = "nightly.json"
+	metricsFile = "nightly.prom"
+	// maxMissedWeeks bounds the reports that one night makes up for.
+	maxMissedWeeks = 8
+)
+
+// report writes the last whole week's report, again each night since late runs
+// change it, and those of any weeks that went by since the newest one.
+func (n *night) report(ctx context.Context) error {
+	index, err := n.site.Index(ctx)
+	if err != nil {
+		return err
+	}
+	db, err := queries.Open(ctx, n.Lake, queries.Options{CacheDir: n.CacheDir, CacheBytes: n.CacheBytes, Thresholds: n.Thresholds})
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	for _, week := range weeksDue(index, n.summary.StartedAt) {
+		built, err := report.Build(ctx, db, report.Options{Week: week.String()})
+		if err != nil {
+			return err
+		}
+		if err := n.putReport(ctx, week.String(), built); err != nil {
+			return err
+		}
+		index.Set(week.String(), week.First, built.Verdict())
+		n.summary.Week, n.summary.Verdict, n.summary.Report = week.String(), built.Verdict(), n.site.URL(week.String()+".html")
+		n.logger().Info("report written", "address", n.summary.Report)
+	}
+	return nil
+}
+
+func weeksDue(index *publish.Index, now time.Time) []queries.Period {
+	weeks := []queries.Period{queries.LastWholeWeek(now)}
+	for len(index.Weeks) > 0 && len(weeks) <= maxMissedWeeks {
+		earlier := queries.LastWholeWeek(weeks[0].First)
+		if !earlier.First.After(index.Weeks[0].Monday) {
+			break
+		}
+		weeks = slices.Insert(weeks, 0, earlier)
+	}
+	return weeks
+}
+
+func (n *night) putReport(ctx context.Context, week string, built *report.Report) error {
+	for _, form := range []struct {
+		format    report.Format
+		extension string
+	}{{report.HTML, ".html"}, {report.Markdown, ".md"}, {report.JSON, ".json"}} {
+		var text bytes.Buffer
+		if err := built.Write(&text, form.format); err != nil {
+			return err
+		}
+		if err := n.site.Put(ctx, week+form.extension, text.Bytes()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// notify posts a week's verdict once, and trouble on each night that has any.
+func (n *night) notify(ctx context.Context) error {
+	message := publish.Message{Trouble: n.summary.trouble()}
+	var week *publish.Week
+	if index, err := n.site.Index(ctx); err == nil { // else the report step has said why not
+		week = index.Find(n.summary.Week)
+	}
+	if week != nil && !week.Posted {
+		message.Week, message.Verdict = week.Name, week.Verdict
+		if n.ReportsURL != "" {
+			message.Link, _ = url.JoinPath(n.ReportsURL, week.Name+".html")
+		}
+	}
+	if message.Week == "" && len(message.Trouble) == 0 {
+		return nil
+	}
+	if err := publish.Post(ctx, n.Webhook, message, n.retries.Backoff); err != nil {
+		return err
+	}
+	if week != nil {
+		week.Posted = true
+	}
+	return nil
+}
+
+// publish leaves the index, the summary and the metrics, however the night went.
+func (n *night) publish(ctx context.Context) error {
+	var before NightlySummary
+	readErr := n.site.ReadJSON(ctx, summaryFile, &before)
+	s := &n.summary
+	s.Status, s.FinishedAt, s.LastOK = s.status(), n.clock(), before.LastOK
+	if s.Status == NightOK {
+		s.LastOK = s.FinishedAt
+	}
+	text, err := json.MarshalIndent(s, "", "  ")
+	if err != nil {
+		return err
+	}
+	return errors.Join(readErr,
+		n.site.PutIndex(ctx, publish.Night{FinishedAt: s.FinishedAt, Status: string(s.Status), Trouble: s.trouble()}),
+		n.site.Put(ctx, summaryFile, append(text, '\n')),
+		n.site.Put(ctx, metricsFile, s.metrics()),
+	)
+}
