@@ -43,6 +43,7 @@ func noteUnread(run *format.Run) {
 
 func settleSigns(run *format.Run) (signs []settledSign) {
 	for _, f := range run.Files {
+		first := len(signs)
 		for _, segment := range f.Segments {
 			for _, sign := range segment.Signs {
 				s := settledSign{*sign, f, segment}
@@ -51,6 +52,11 @@ func settleSigns(run *format.Run) (signs []settledSign) {
 				signs = append(signs, s)
 			}
 		}
+		// Signs made from structure were added last.
+		slices.SortStableFunc(signs[first:], func(a, b settledSign) int { return cmp.Compare(a.Line, b.Line) })
+	}
+	for i := range signs {
+		signs[i].Position = int64(i + 1)
 	}
 	return signs
 }
@@ -93,9 +99,7 @@ func (s *settledSign) standing() int {
 
 // evidenceRows merges signs by kind of artifact and signature, and bounds each kind.
 func evidenceRows(signs []settledSign, result table.Result) []table.Evidence {
-	slices.SortFunc(signs, func(a, b settledSign) int {
-		return cmp.Or(cmp.Compare(a.standing(), b.standing()), cmp.Compare(a.Position, b.Position))
-	})
+	slices.SortStableFunc(signs, func(a, b settledSign) int { return cmp.Compare(a.standing(), b.standing()) })
 	type key struct {
 		kind table.ArtifactKind
 		id   signature.ID

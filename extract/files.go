@@ -76,6 +76,7 @@ func (x *extraction) start(name string, size int64) (*format.File, bool) {
 	if x.run.InCI {
 		f.Scope().Step = stepOf(name)
 	}
+	f.Scope().Aside = isGatherOutput(name)
 	if IsSecret(name) {
 		f.Refuse("never read: files of this name hold credentials")
 		return f, false

@@ -159,6 +159,12 @@ func kindOf(name string) table.ArtifactKind {
 	return table.KindOther
 }
 
+// isGatherOutput recognises the logs of collecting a bundle or a must-gather, whose errors say nothing of the cluster.
+func isGatherOutput(name string) bool {
+	base := uncompressedBase(name)
+	return base == "gather.log" || base == "gather.logs" || base == "must-gather.logs"
+}
+
 // stepOf returns the ci-operator step that wrote artifacts/<test>/<step>/..., by the name that its pod has.
 func stepOf(name string) string {
 	parts := strings.SplitN(name, "/", 5)

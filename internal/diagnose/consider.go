@@ -69,6 +69,7 @@ func (d *diagnosis) weigh(c *candidate, rule *Rule) {
 	switch {
 	case rule.Strength == Script && d.installerFailed:
 		c.tier = echoTier
+	case rule.Category == table.CategoryTest && !d.ranTests:
 	case d.testsFailed && place != InTests && rule.Strength != Limit && (e.Role != table.RoleVerdict || rule.Category != table.CategoryCI):
 		c.tier = max(c.tier, backgroundTier)
 	case d.run.InstallResult == table.Success && d.lastWord && (place == InClusterLogs || place == InEvents && rule.Strength != Definite):

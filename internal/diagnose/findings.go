@@ -59,6 +59,8 @@ type diagnosis struct {
 	run table.Run
 	// testsFailed is true where the run got as far as its tests. What their step printed is then their noise.
 	testsFailed bool
+	// ranTests is true where one of those is a real test, and not only a monitor.
+	ranTests bool
 	// installerFailed is true where the installer ended on an error of its own.
 	installerFailed bool
 	// lastWord is true where the failed step printed an error.
@@ -76,6 +78,7 @@ func (r *Rules) Findings(run table.Run, evidence []table.Evidence) []table.Findi
 		if e := &evidence[i]; !e.Recovered && !e.Aside {
 			live = append(live, e)
 			d.testsFailed = d.testsFailed || e.Role == table.RoleAssertion && run.InstallResult != table.Failure
+			d.ranTests = d.ranTests || e.Role == table.RoleAssertion && e.State == string(table.CaseTest)
 			d.installerFailed = d.installerFailed || e.Role == table.RoleVerdict && e.Stage != ""
 			d.lastWord = d.lastWord || e.Role == table.RoleLog && placeOf(e) == InOutput && isGrave(e.Level)
 		}

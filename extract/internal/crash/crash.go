@@ -203,13 +203,18 @@ func finish(run *format.Run) {
 		r.file.Note(r.segment, &format.Sign{
 			ID: id, Role: table.RoleCrash, Level: table.Fatal, Component: r.Component, Reason: r.Frame,
 			Text: r.record, Line: r.Line, LastTime: format.Micros(r.TS), Fault: true,
-			Recovered: restartedWell(run, r.file),
+			Recovered: restartedWell(run, r.file) || abortsRequest(r.Message),
 		})
 		if !seen[r.Signature] {
 			seen[r.Signature] = true
 			run.Crashes = append(run.Crashes, r.Crash)
 		}
 	}
+}
+
+// abortsRequest recognises the panics with which a server drops one request and carries on.
+func abortsRequest(message string) bool {
+	return strings.Contains(message, "killing connection/stream") || strings.Contains(message, "net/http: abort Handler")
 }
 
 // restartedWell reports whether the file is the log of a container's earlier life, in a pod that is ready now.

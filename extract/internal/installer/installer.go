@@ -72,6 +72,9 @@ func (w *watcher) otherLine(l *format.Line) {
 		return
 	}
 	w.endJoin()
+	if w.command != nil && w.command.result == "" && l.Level == table.Fatal && format.HasAny(l.Text, "panic: ", "fatal error: ") {
+		w.fail(l, w.decides(l).stage)
+	}
 	code, exited := bytes.CutPrefix(l.Text, []byte("Installer exit with code "))
 	if exited {
 		w.exited(l, string(code))

@@ -33,7 +33,7 @@ func NewSplitter(all []format.Breaks) *Splitter {
 			headers = slices.Concat(headers, b.Every, b.Header)
 			starts, ends = append(starts, b.Start...), append(ends, b.End...)
 		}
-		p.starts = regexp.MustCompile(`(?:^| )(?:(` + strings.Join(headers, "|") + `)|` + strings.Join(starts, "|") + `)`)
+		p.starts = regexp.MustCompile(` (?:(` + strings.Join(headers, "|") + `)|` + strings.Join(starts, "|") + `)`)
 		p.ends = regexp.MustCompile(`(?:` + strings.Join(ends, "|") + `) `)
 		return p
 	})}
@@ -83,20 +83,32 @@ func (p patterns) breaks(text []byte) (spaces []int) {
 		}
 		spaces = nil
 	}
-	headerEnd := -1
-	for _, m := range p.starts.FindAllSubmatchIndex(text, -1) {
-		isHeader := m[2] >= 0
-		followsHeader := headerEnd >= 0 && len(format.Unindent(text[headerEnd:m[0]])) == 0
-		if text[m[0]] == ' ' && (!followsHeader || isHeader && !format.IsDigit(text[m[0]-1])) {
-			spaces = append(spaces, m[0])
-		}
-		if headerEnd = -1; isHeader {
-			headerEnd = m[1]
-		}
-	}
+	spaces = p.startBreaks(text)
 	for _, m := range p.ends.FindAllIndex(text, -1) {
 		spaces = append(spaces, m[1]-1)
 	}
 	slices.Sort(spaces)
 	return slices.Compact(spaces)
+}
+
+func (p patterns) startBreaks(text []byte) (spaces []int) {
+	// Each start has a space before it, so give the first one too.
+	padded, headerEnd := append([]byte(" "), text...), 0
+	for from := 0; ; {
+		m := p.starts.FindSubmatchIndex(padded[from:])
+		if m == nil {
+			return spaces
+		}
+		space, end, isHeader := from+m[0], from+m[1], m[2] >= 0
+		followsHeader := headerEnd > 0 && len(format.Unindent(padded[headerEnd:max(headerEnd, space)])) == 0
+		// Two headers in a row are an empty line and the next, unless the first is a timestamp.
+		if space > 0 && (!followsHeader || isHeader && !format.IsDigit(padded[space-1]) && padded[space-1] != '|') {
+			spaces = append(spaces, space-1)
+		}
+		if headerEnd = 0; isHeader {
+			headerEnd = end
+		}
+		// A match may end with the space that the next one starts with.
+		from = end - 1
+	}
 }

@@ -44,7 +44,7 @@ rules:
     advice: Check the host's BMC address and credentials, its boot order and the provisioning network.
     match:
       - '(?i)timeout reached while inspecting the node|could not contact Ironic|could not inspect|Failed to inspect hardware|IPMI call failed|Failed to (get|change) power state'
-      - "(?i)cannot go from state '(deploy|inspect|clean) failed'|Deploy(ment)? (step \\S+ )?failed|Redfish (connection|exception)|Timeout reached while waiting for callback"
+      - "(?i)cannot go from state '(deploy|inspect|clean) failed'|Deploy step \\S+ failed|Redfish (connection|exception)|Timeout reached while waiting for callback"
     examples:
       match: ["Error: could not inspect node, node is currently 'inspect failed', last error was 'timeout reached while inspecting the node'"]
       no_match: ['error: deployment "web" exceeded its progress deadline']

@@ -121,6 +121,15 @@ rules:
     examples:
       match: ['failed to fetch Metadata: failed to generate asset "Master Machines": no zones in this region have the instance type']
       no_match: ['failed to fetch Cluster: failed to generate asset "Cluster": failed to create cluster: failed to apply Terraform']
+  - id: config/playbook
+    title: Ansible or Terraform rejected its input
+    strength: weak
+    by_error: true
+    advice: It stopped before doing the work. Correct the command line, inventory or template that the message names.
+    match: ['^ERROR! ', '^Error: (Error in function call|Invalid |Incorrect attribute|Duplicate |Module not installed)', 'Specified hosts and/or --limit does not match']
+    examples:
+      match: ['ERROR! Missing target hosts', 'Error: Error in function call']
+      no_match: ['ERROR: build failed']
   - id: config/status
     title: A provider rejected a request
     strength: weak
