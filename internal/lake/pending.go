@@ -138,11 +138,12 @@ func (p *pending) append(part *pendingPart, key table.Key, batch arrow.RecordBat
 		if part.builder, err = p.builders.get(part.table.Schema); err != nil {
 			return false, err
 		}
+		p.buffered.Add(int64(part.builder.Footprint()))
 	}
 	part.lastUsed.Store(p.clock.Add(1))
-	before := part.builder.Size()
+	before := part.builder.Footprint()
 	err = part.builder.AppendRun(key, batch)
-	p.buffered.Add(int64(part.builder.Size() - before))
+	p.buffered.Add(int64(part.builder.Footprint() - before))
 	return part.builder.Full(), err
 }
 
@@ -156,12 +157,15 @@ func (p *pending) seal(part *pendingPart) error {
 	if builder == nil {
 		return nil
 	}
-	p.buffered.Add(-int64(builder.Size()))
+	p.buffered.Add(-int64(builder.Footprint()))
+	full := builder.Full()
 	group, err := builder.Seal(&p.spool)
 	if err != nil {
 		return err
 	}
-	p.builders.put(part.table.Schema, builder)
+	if full { // else it was sealed to free its memory
+		p.builders.put(part.table.Schema, builder)
+	}
 	part.addGroup(group)
 	return nil
 }

@@ -56,6 +56,7 @@ type Builder struct {
 	fields  []arrow.Field
 	columns []column
 	rows    int
+	peak    int
 }
 
 // NewBuilder returns an empty builder. All columns are written as nullable.
@@ -108,14 +109,17 @@ func (b *Builder) appendFrom(first int, batch arrow.RecordBatch) error {
 		b.columns[i].add(values)
 	}
 	b.rows += int(batch.NumRows())
+	b.peak = max(b.peak, b.size())
 	return nil
 }
 
 // Rows counts the rows held.
 func (b *Builder) Rows() int { return b.rows }
 
-// Size is roughly the memory that the rows take, in bytes.
-func (b *Builder) Size() int {
+// Footprint is roughly the memory held, in bytes. Seal keeps the buffers, so it never falls.
+func (b *Builder) Footprint() int { return b.peak }
+
+func (b *Builder) size() int {
 	size := 0
 	for _, c := range b.columns {
 		size += c.size()
@@ -124,7 +128,7 @@ func (b *Builder) Size() int {
 }
 
 // Full reports whether it is time to Seal.
-func (b *Builder) Full() bool { return b.rows >= groupRows || b.Size() >= groupBytes }
+func (b *Builder) Full() bool { return b.rows >= groupRows || b.size() >= groupBytes }
 
 // Seal encodes the rows into the spool and leaves the builder empty.
 func (b *Builder) Seal(spool *Spool) (Group, error) {
