@@ -50,12 +50,6 @@ func NeedOf(name string) Need {
 	return IfHeavy
 }
 
-// SkipDir reports whether nothing below a folder of a CI run is ever fetched.
-func SkipDir(dir string) bool {
-	file := strings.TrimSuffix(dir, "/") + "/file"
-	return IsSecret(file) || whyUnwanted(file) != ""
-}
-
 // IsSecret reports whether a file is never opened, because files of its name hold credentials.
 func IsSecret(name string) bool {
 	base := strings.ToLower(uncompressedBase(name))

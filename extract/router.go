@@ -152,7 +152,13 @@ func (r *router) continues(l *format.Line) bool {
 		return true
 	}
 	// klog leaves continuation lines bare, but in a mixed log they are as likely another program's.
-	return r.pending.format == format.Klog && r.tally.mostly(format.Klog)
+	const writtenTogether = 50_000 // microseconds
+	gap := l.Time - r.pending.time
+	if r.pending.format != format.Klog || l.Time != 0 && (gap < 0 || gap > writtenTogether) || !r.tally.mostly(format.Klog) {
+		return false
+	}
+	r.tally.bare++
+	return true
 }
 
 func (r *router) end() {
@@ -179,6 +185,8 @@ func (r *router) end() {
 type formatTally struct {
 	counts []formatCount
 	total  int
+	// bare counts the lines that were joined to a record with nothing to show that they belong to it.
+	bare int
 }
 
 type formatCount struct {
@@ -197,15 +205,15 @@ func (t *formatTally) add(name string) {
 	t.counts = append(t.counts, formatCount{name, 1})
 }
 
-// mostly reports whether no more than half the records so far are of other formats.
+// mostly reports whether no more than half the lines so far are of other formats.
 func (t *formatTally) mostly(name string) bool {
-	others := t.total
+	others := t.total + t.bare
 	for _, c := range t.counts {
 		if c.name == name {
 			others -= c.count
 		}
 	}
-	return others*2 <= t.total+1
+	return others*2 <= t.total+t.bare+1
 }
 
 // commonest prefers a known format to plain text, once it has a tenth of the records.

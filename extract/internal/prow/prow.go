@@ -171,7 +171,7 @@ func resultOf(word string) table.Result {
 	switch result := table.Result(strings.ToLower(word)); result {
 	case table.Success, table.Failure, table.Aborted, table.Errored:
 		return result
-	case "failed", "unstable":
+	case "fail", "failed", "unstable":
 		return table.Failure
 	}
 	return ""
