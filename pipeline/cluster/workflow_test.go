@@ -184,10 +184,13 @@ func TestWorkersUseTheSubmittersRulesAndLimits(t *testing.T) {
 }
 
 const ourRule = `
-- id: our-vpcs
-  title: Leaked VPCs
-  category: quota
-  match: VpcLimitExceeded
+rules:
+  - id: our-vpcs
+    title: Leaked VPCs
+    category: quota
+    advice: Run the janitor.
+    match: [VpcLimitExceeded]
+    examples: {match: [VpcLimitExceeded], no_match: [fine]}
 `
 
 func TestAWorkerThatCannotDoTheWorkSaysWhy(t *testing.T) {
