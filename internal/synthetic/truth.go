@@ -41,8 +41,8 @@ type Slowdown struct {
 
 // Outage is a time in which every job failed for one reason.
 type Outage struct {
-	From, To time.Time // starts of its first and last run
-	Runs     int
+	From time.Time // the start of its first run
+	Runs int
 }
 
 // Cause is a reason for failed runs.
@@ -94,7 +94,6 @@ func (t *Truth) count(r *run, inWeek bool) {
 		if t.Outage.Runs++; t.Outage.From.IsZero() {
 			t.Outage.From = r.start
 		}
-		t.Outage.To = r.start
 	}
 	if r.redacted {
 		t.Redacted = r.buildID()
