@@ -188,7 +188,7 @@ func TestOnlyQueriesRun(t *testing.T) {
 		{"select count(*) from (pivot runs on result using count(*) group by platform)", "2"},
 		{"select current_setting('autoload_known_extensions'), current_setting('TimeZone')", "false,UTC"},
 	})
-	for _, sql := range []string{"explain from runs", "explain analyze from runs", "explain (format json) from runs"} {
+	for _, sql := range []string{"explain from runs", "explain analyze from runs", "explain (format json) from runs", "explain pivot runs on result in ('success')"} {
 		if plan := output(t, db, Query{SQL: sql}, Table); !strings.Contains(strings.ToUpper(plan), "PARQUET") {
 			t.Errorf("%s: %s", sql, plan)
 		}
@@ -198,12 +198,14 @@ func TestOnlyQueriesRun(t *testing.T) {
 func TestMistakesSayWhere(t *testing.T) {
 	db := open(t, laketest.New(t, smallRuns()...))
 	for sql, want := range map[string][]string{
-		"select job,\nfrom runs wher job = 1": {"syntax error", "LINE 2: from runs wher job", "^"},
-		"select jb from runs":                 {`"jb" not found`, `"job"`, "LINE 1: select jb", "^"},
-		"from runz":                           {"runz does not exist", "The tables are runs, artifacts", "^"},
-		"select 'open":                        {"unterminated"},
-		"select $x":                           {"no value was given for $x"},
-		"from period.flaky_tests":             {"name it alone"},
+		"select job,\nfrom runs wher job = 1":     {"syntax error", "LINE 2: from runs wher job", "^"},
+		"select jb from runs":                     {`"jb" not found`, `"job"`, "LINE 1: select jb", "^"},
+		"from runz":                               {"runz does not exist", "The tables are runs, artifacts", "^"},
+		"select 'open":                            {"unterminated"},
+		"explain pivot runs on result":            {"list its columns"},
+		"pivot runs on result using sum(nothing)": {`"nothing" not found`},
+		"select $x":                               {"no value was given for $x"},
+		"from period.flaky_tests":                 {"name it alone"},
 	} {
 		_, err := db.Query(t.Context(), sql, nil)
 		for _, part := range want {
@@ -211,6 +213,7 @@ func TestMistakesSayWhere(t *testing.T) {
 				t.Errorf("%s: got %v, want %q in it", sql, err, part)
 			}
 		}
+		expectAnswers(t, db, [][2]string{{"select count(*) from runs", "5"}})
 	}
 }
 

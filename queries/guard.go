@@ -47,6 +47,9 @@ func (db *DB) check(ctx context.Context, sql string) (statement, error) {
 		// Without its comments, a semicolon in one of them cannot be taken for an end.
 		s.sql, query = sqltext.OneLine(s.sql), sqltext.OneLine(query)
 		s.references, err = referencesInWords(query), db.checkPivot(ctx, query)
+		if err == nil && s.explain { // the driver would return no plan, and no error
+			err = errors.New("EXPLAIN needs a PIVOT to list its columns, as in ON result IN ('success', 'failure')")
+		}
 	case len(tree.Statements) != 1:
 		err = ErrNotAQuery
 	default:

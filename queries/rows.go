@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 )
 
 // Rows is the result of a query. It can be read once.
@@ -92,9 +93,17 @@ func (r *Rows) all() iter.Seq2[[]any, error] {
 			}
 		}
 		if err := r.result.Err(); err != nil {
-			yield(nil, err)
+			yield(nil, explainUnreadable(err))
 		}
 	}
+}
+
+// explainUnreadable helps with the few types that the driver cannot turn into Go values.
+func explainUnreadable(err error) error {
+	if !strings.Contains(err.Error(), "API error") {
+		return err
+	}
+	return fmt.Errorf("a column has a type that cannot be printed, such as an unnamed struct; cast it to varchar (%w)", err)
 }
 
 func (r *Rows) appendObject(b []byte, row []any) []byte {

@@ -13,4 +13,4 @@ create or replace macro run_link(run_id, build_id, url) as {run_id: run_id, buil
 
 -- An aggregate: the last 40 statuses in order of run, as P for passed, F for failed and R for flaked.
 create or replace macro strip(run_no, status) as
-    reverse(array_to_string(arg_max(case status when 'passed' then 'P' when 'failed' then 'F' else 'R' end, run_no, 40), ''));
+    reverse(array_to_string(arg_max(case when status = 'passed' then 'P' when status = 'failed' then 'F' else 'R' end, run_no, 40), ''));

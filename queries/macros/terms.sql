@@ -17,3 +17,9 @@ create or replace macro is_new_burst(at_s, previous_s) as coalesce(at_s - previo
 
 -- Whether any of three texts holds a phrase, in either case.
 create or replace macro mentions(phrase, a, b, c) as contains(lower(concat_ws(chr(10), a, b, c)), lower(phrase));
+
+-- A number that stands for one test, in any job or suite.
+create or replace macro test_key_of(class, test_id) as hash(class, test_id);
+
+-- Whether a row of tests counts in statistics. Wrappers and summaries do not, and a skip is neither pass nor failure.
+create or replace macro is_test_result(kind, status) as kind <> 'wrapper' and kind <> 'summary' and status <> 'skipped';

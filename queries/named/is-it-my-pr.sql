@@ -10,12 +10,12 @@ with marked as materialized (
 my_tests as materialized (
     select distinct test_id
     from history.tests semi join (from marked where is_mine) using (run_id)
-    where status = 'failed' and kind in ('test', 'monitor')
+    where status = 'failed' and is_test_result(kind, status)
 ),
 test_runs as (
     select test_id, run_no, job, revision, is_mine, bool_or(status = 'failed') as failed
     from history.tests semi join my_tests using (test_id) join marked using (run_id)
-    where status <> 'skipped' and kind in ('test', 'monitor')
+    where is_test_result(kind, status)
     group by test_id, run_no, job, revision, is_mine
 ),
 by_test as (

@@ -9,15 +9,15 @@ import (
 	"github.com/peterh/liner"
 )
 
-// history keeps what was typed, in the editor and in a file that only its user
+// historyFile keeps what was typed, in the editor and in a file that only its user
 // can read. The file is a convenience, so failing to use it is not an error.
-type history struct {
+type historyFile struct {
 	editor *liner.State
 	path   string
 }
 
-func openHistory(editor *liner.State, dir string) history {
-	h := history{editor: editor}
+func openHistory(editor *liner.State, dir string) historyFile {
+	h := historyFile{editor: editor}
 	if dir == "" || os.MkdirAll(dir, 0o700) != nil {
 		return h
 	}
@@ -37,7 +37,7 @@ func openHistory(editor *liner.State, dir string) history {
 }
 
 // add appends at once, so that shells side by side keep each other's entries.
-func (h history) add(entry string) {
+func (h historyFile) add(entry string) {
 	entry = strings.ReplaceAll(entry, "\n", " ")
 	h.editor.AppendHistory(entry)
 	if file, err := os.OpenFile(h.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {

@@ -14,7 +14,7 @@ with charged as (
         count(outage_no) as outage_runs,
         count(distinct job) as jobs,
         sum(seconds)::bigint as seconds,
-        count_if(was_retested)::bigint as retests,
+        count(*) filter (run_no in (from retested_runs)) as retests,
         count(distinct (repo, pr)) filter (not is_merged and pr is not null) as pull_requests,
         bool_or(is_merged) as hit_merged_code,
         arg_max(run_link(run_id, build_id, url), run_no, 3) as links

@@ -6,9 +6,7 @@
 -- cached
 with verdicts as (
     select run_no, test_key, 1 as precedence
-    from test_failures
-    join ordinary_runs as r using (run_no)
-    semi join broken_tests as b on b.job = r.job and b.test_key = test_failures.test_key
+    from test_failures semi join broken_tests using (job, test_key)
     union all
     select run_no, test_key, 2
     from test_failures

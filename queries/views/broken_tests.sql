@@ -6,39 +6,42 @@
 -- column: last_good_at, last_good_revision: The last run in which it passed; NULL if there is none since the baseline began.
 -- column: strip: Its latest results, oldest first: P passed, F failed, R passed on a retry.
 -- cached
-with merged as (
-    select *, max(run_no) filter (status <> 'failed') over (partition by job, test_key) as last_good
+with merged as materialized (
+    select *, max(run_no) filter (status <> 'failed') over (partition by job_key, test_key) as last_good
     from test_histories
-    where is_merged and job is not null
+    semi join (select job_key, test_key from test_counts where is_merged group by job_key, test_key
+        having sum(failures + base_failures) >= setting('broken_runs')) using (job_key, test_key)
+    where is_merged
 ),
 streaks as (
     select
-        job, test_key, last_good,
+        job_key, test_key, last_good,
         count_if(run_no > coalesce(last_good, 0))::bigint as streak,
         min(run_no) filter (run_no > coalesce(last_good, 0)) as first_bad,
         max(run_no) as latest,
         count_if(in_period and status = 'failed')::bigint as failures,
         count_if(in_period)::bigint as runs
     from merged
-    group by job, test_key, last_good
+    group by job_key, test_key, last_good
     having streak >= setting('broken_runs') and failures > 0
 ),
 strips as (
-    select job, test_key, strip(run_no, status) as strip
-    from merged semi join streaks using (job, test_key)
-    group by job, test_key
+    select job_key, test_key, strip(run_no, status) as strip
+    from merged semi join streaks using (job_key, test_key)
+    group by job_key, test_key
 )
 select
-    s.job, f.name, f.class, f.kind, t.blocking, t.owner, s.streak, s.failures, s.runs,
+    f.job, f.name, f.class, f.kind, t.blocking, t.owner, s.streak, s.failures, s.runs,
     bad.started_at as first_bad_at,
     run_link(bad.run_id, bad.build_id, bad.url) as first_bad_run,
     bad.revision as first_bad_revision,
     good.started_at as last_good_at,
     good.revision as last_good_revision,
-    f.message, strips.strip, s.test_key
+    f.message, strips.strip, s.job_key, s.test_key
 from streaks as s
-join strips using (job, test_key)
+join strips using (job_key, test_key)
 join failing_tests as t using (test_key)
 join test_failures as f on f.run_no = s.latest and f.test_key = s.test_key
-join ordinary_runs as bad on bad.run_no = s.first_bad
-left join ordinary_runs as good on good.run_no = s.last_good
+join rated_runs as bad on bad.run_no = s.first_bad
+left join rated_runs as good on good.run_no = s.last_good
+where f.job is not null

@@ -17,7 +17,7 @@ counted as (
         count_if(in_period)::bigint as runs,
         count_if(not in_period)::bigint as base_runs,
         hours(sum(if(in_period, seconds, 0))) as hours,
-        count_if(in_period and was_retested)::bigint as retests,
+        count(*) filter (run_no in (from retested_runs)) as retests,
         count(distinct (repo, pr)) filter (in_period and not is_merged and pr is not null) as pull_requests,
         count(distinct job) filter (in_period) as jobs,
         coalesce(list_sort(list(distinct platform) filter (in_period and platform is not null)), []) as platforms,

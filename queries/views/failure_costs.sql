@@ -7,7 +7,7 @@ select
     count(*) filter (is_failed) as failed_runs,
     hours(sum(if(is_failed, seconds, 0))) as failed_hours,
     hours(sum(seconds)) as all_hours,
-    count(*) filter (was_retested) as retests,
+    (select count(*) from retested_runs) as retests,
     count(distinct (repo, pr)) filter (is_failed and not is_merged and pr is not null) as pull_requests,
     count(distinct (repo, pr)) filter (not is_merged and pr is not null) as all_pull_requests
 from rated_runs

@@ -8,7 +8,7 @@
 -- cached
 with flaked as materialized (
     select f.test_key, f.kind, r.run_no, r.job, r.run_id, r.build_id, r.url
-    from flakes as f join ordinary_runs as r using (run_no)
+    from flakes as f join rated_runs as r using (run_no)
 ),
 by_kind as (
     select
@@ -34,12 +34,13 @@ worst_jobs as (
 strips as (
     select w.test_key, w.job as worst_job, strip(run_no, status) as strip
     from worst_jobs as w
-    join test_histories as h on h.test_key = w.test_key and h.job is not distinct from w.job
+    join test_histories as h on h.test_key = w.test_key and h.job_key = hash(w.job)
     group by w.test_key, w.job
 ),
 totals as (
-    select test_key, sum(runs)::bigint as runs, sum(if(is_merged, runs, 0))::bigint as merged_runs
-    from test_counts
+    select test_key, sum(bit_count(ran))::bigint as runs, sum(if(is_merged, bit_count(ran), 0))::bigint as merged_runs
+    from test_bits
+    where in_period
     group by test_key
 )
 select
@@ -50,5 +51,5 @@ select
 from by_kind
 join failing_tests using (test_key)
 join totals using (test_key)
-join strips using (test_key)
+left join strips using (test_key)
 join latest using (test_key)

@@ -2,8 +2,8 @@
 -- Monitors report it by design, so only a change is news. The tests are those of a regression, in either direction.
 -- column: direction: worse or better.
 with monitors as (
-    select test_key, min(name) as name, min(component) as owner
-    from test_results
+    select test_key_of(class, test_id) as test_key, min(name) as name, min(component) as owner
+    from history.tests
     where kind = 'monitor' and status = 'flaked'
     group by test_key
 ),

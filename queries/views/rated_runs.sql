@@ -5,26 +5,18 @@
 -- column: is_failed: The result is failure or error.
 -- column: is_merged: The run tested merged code, not a pull request or a batch of them.
 -- column: seconds: Whole seconds of CI time; 0 if unknown.
--- column: was_retested: It failed on a pull request, and the job was run again on the same revision.
 -- cached
-with numbered as (
-    select
-        (row_number() over (order by started_at nulls first, build_id, run_id))::integer as run_no,
-        run_id, day, job, build_id, url, job_type, started_at, finished_at, repo, pr, revision, payload,
-        release, platform, install_result, failed_stage,
-        is_in_period(day) as in_period,
-        result <> 'success' as is_failed,
-        case
-            when job_type = 'postsubmit' then true
-            when job_type in ('presubmit', 'batch') then false
-            else pr is null
-        end as is_merged,
-        coalesce(round(duration_s), 0)::bigint as seconds
-    from history.runs
-    where is_rated(result, is_summary)
-)
 select
-    *,
-    is_failed and not is_merged and pr is not null and revision is not null
-        and run_no < max(run_no) over (partition by job, repo, pr, revision) as was_retested
-from numbered
+    (row_number() over (order by started_at nulls first, run_id))::integer as run_no,
+    run_id, day, job, build_id, url, started_at, repo, pr, revision,
+    release, platform, install_result, failed_stage,
+    is_in_period(day) as in_period,
+    result <> 'success' as is_failed,
+    case
+        when job_type = 'postsubmit' then true
+        when job_type in ('presubmit', 'batch') then false
+        else pr is null
+    end as is_merged,
+    coalesce(round(duration_s), 0)::bigint as seconds
+from history.runs
+where is_rated(result, is_summary)

@@ -5,19 +5,22 @@
 -- column: test: NULL for a whole job.
 -- column: job: NULL for a pooled test.
 -- cached
-with families as materialized (
+with jobs as (
+    select distinct job_key, job from ordinary_runs where job is not null
+),
+families as materialized (
     select
-        'job' as family, job, null::varchar as release, null::ubigint as test_key,
+        'job' as family, job_key, null::varchar as release, null::ubigint as test_key,
         count_if(in_period and is_failed)::bigint as k, count_if(in_period)::bigint as n,
         count_if(not in_period and is_failed)::bigint as base_k, count_if(not in_period)::bigint as base_n
     from ordinary_runs
     where is_merged and job is not null
-    group by job
+    group by job_key
     union all
-    select 'test', job, null, test_key, sum(failures)::bigint, sum(runs)::bigint, sum(base_failures)::bigint, sum(base_runs)::bigint
+    select 'test', job_key, null, test_key, sum(failures)::bigint, sum(runs)::bigint, sum(base_failures)::bigint, sum(base_runs)::bigint
     from test_counts
-    where is_merged and job is not null
-    group by job, test_key
+    where is_merged and job_key in (select job_key from jobs)
+    group by job_key, test_key
     union all
     select 'pooled', null, release, test_key, sum(failures)::bigint, sum(runs)::bigint, sum(base_failures)::bigint, sum(base_runs)::bigint
     from test_counts
@@ -44,6 +47,7 @@ select
     k as failures, n as runs, base_k as base_failures, base_n as base_runs, p, t.message, test_key
 from tested
 join cutoffs using (family)
+left join jobs using (job_key)
 left join failing_tests as t using (test_key)
 where p <= setting('false_discovery_rate')
     and (is_much_worse(k, n, base_k, base_n) or p <= cutoff)

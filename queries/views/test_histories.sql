@@ -1,19 +1,20 @@
--- One row for each ordinary run of a test, baseline included, in each job where it failed or was retried in the period.
--- column: status: failed if it failed in any suite of the run, else flaked, else passed.
+-- One row for each ordinary run of a test, baseline included, in the jobs where it failed in the period.
+-- The job in which it was retried most is there too.
+-- column: status: failed, flaked or passed.
 -- cached
 with suspects as (
-    select distinct lanes.lane, test_key
+    select job_key, test_key
     from test_failures
-    join ordinary_runs as r using (run_no)
-    join (select distinct lane, job from ordinary_runs) as lanes on lanes.job is not distinct from r.job
-    where status = 'failed' or kind = 'test'
+    group by job, job_key, test_key
+    qualify bool_or(status = 'failed') or row_number() over (partition by test_key order by count(*) desc, job) = 1
 ),
-outcomes as (
-    select run_no, test_key, bool_or(status = 'failed') as failed, bool_or(status = 'flaked') as flaked
-    from test_results semi join suspects using (lane, test_key)
-    group by run_no, test_key
+words as materialized (
+    select word, test_key, ran, failed, flaked
+    from test_bits semi join suspects using (job_key, test_key)
 )
 select
-    job, test_key, run_no, in_period, is_merged, revision,
-    case when failed then 'failed' when flaked then 'flaked' else 'passed' end as status
-from outcomes join ordinary_runs using (run_no)
+    job_key, test_key, run_no, in_period, is_merged, revision_key,
+    case when failed & bit <> 0 then 'failed' when flaked & bit <> 0 then 'flaked' else 'passed' end
+        ::enum ('failed', 'flaked', 'passed') as status
+from words join ordinary_runs using (word)
+where ran & bit <> 0
