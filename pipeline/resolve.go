@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flakehouse/flakehouse/extract"
 	"github.com/flakehouse/flakehouse/pipeline/internal/source"
 )
 
@@ -43,14 +42,4 @@ func (r foundRun) address() string { return r.src.URL(r.ref.Key) }
 func (r foundRun) id(ctx context.Context) (string, error) {
 	identity, err := r.src.Identify(ctx, r.ref)
 	return identity.ID, err
-}
-
-// open lists the run's files. Call done once extraction has returned.
-func (r foundRun) open(ctx context.Context) (in extract.Input, done func(), err error) {
-	run, err := r.src.List(ctx, r.ref)
-	if err != nil || !r.src.Remote() {
-		return run.Input, func() {}, err
-	}
-	ahead := source.NewReadAhead(ctx, run.Input)
-	return ahead.Input, ahead.Close, nil
 }

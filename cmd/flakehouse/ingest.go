@@ -62,12 +62,18 @@ ingest tries it again. Ctrl-C keeps the runs that were wholly read.`,
 
 // addReadingFlags adds the flags that ingest and nightly share.
 func addReadingFlags(a *app, cmd *cobra.Command) {
+	addRunFlags(a, cmd)
+	addRulesFlag(cmd)
+	addTemporalFlag(cmd, "leave the reading to the workers of the Temporal server at `host:port`")
+}
+
+// addRunFlags adds the flags that say how to fetch a run.
+func addRunFlags(a *app, cmd *cobra.Command) {
 	cmd.Flags().Bool("anonymous", false, "read public buckets without credentials")
 	cmd.Flags().String("heavy", a.settings.Heavy, "in `which` CI runs to read pod logs, journals and must-gather: failed (installs), all or none")
 	bindSetting(cmd.Flags(), "anonymous", "anonymous")
 	bindSetting(cmd.Flags(), "heavy", "heavy")
 	completeFlag(cmd, "heavy", "failed", "all", "none")
-	addTemporalFlag(cmd, "leave the reading to the workers of the Temporal server at `host:port`")
 }
 
 func (a *app) ingest(ctx context.Context, addresses []string, flags ingestFlags) error {

@@ -146,27 +146,38 @@ func prefer(a, b bool) int {
 func ranked(candidates []*candidate) (findings []table.Finding) {
 	seen := map[string]bool{}
 	var leads, others int
+	// Contrast may find any comparable finding to be noise, and a line that merely sounds like an
+	// error is no cause by itself. So the last resort stands between those and the rest.
+	var hasLastResort bool
+	addLastResort := func() {
+		if !hasLastResort {
+			findings, hasLastResort = append(findings, noEvidence), true
+		}
+	}
 	for _, c := range candidates {
 		count, most := &others, mostFindings
 		if c.Basis == table.BasisLead {
 			count, most = &leads, mostLeads
 		}
-		if !seen[c.CauseID] && *count < most {
-			seen[c.CauseID] = true
-			*count++
-			findings = append(findings, c.Finding)
+		if seen[c.CauseID] || *count == most {
+			continue
 		}
+		if c.tier == leadTier {
+			addLastResort()
+		}
+		seen[c.CauseID], hasLastResort = true, hasLastResort || !c.Comparable
+		*count++
+		findings = append(findings, c.Finding)
 	}
-	// A line that merely sounds like an error is for contrast to judge; by itself it is no cause.
-	if len(candidates) == 0 || candidates[0].tier == leadTier {
-		findings = slices.Insert(findings, 0, table.Finding{
-			CauseID: "unknown/no-evidence", Category: table.CategoryUnknown, Basis: table.BasisMissing, Title: "No log shows why",
-			Message: "The run failed, but nothing that was read shows why.",
-			Advice:  "Look at the run's artifacts for files that are missing or were not fetched; --heavy all reads more of them.",
-		})
-	}
+	addLastResort()
 	for i := range findings {
 		findings[i].Rank = int64(i + 1)
 	}
 	return findings
+}
+
+var noEvidence = table.Finding{
+	CauseID: "unknown/no-evidence", Category: table.CategoryUnknown, Basis: table.BasisMissing, Title: "No log shows why",
+	Message: "The run failed, but nothing that was read shows why.",
+	Advice:  "Look at the run's artifacts for files that are missing or were not fetched; --heavy all reads more of them.",
 }

@@ -1,10 +1,28 @@
 -- One row for each failed run that is no summary, with its primary cause.
+-- That is its best finding that passing runs do not print as often. Where that is only a symptom,
+-- it is the error that sets the run apart from passing ones, if there is one; its basis is then contrast.
 -- column: explained: True where the cause says why the run failed, not just where.
--- lookback: 28
+-- lookback: 0
+with judged as materialized (
+    from contrasts where not is_noise
+),
+best as (
+    select
+        run_id,
+        min(rank) as first_rank,
+        arg_min(basis in ('symptom', 'missing') or basis = 'lead' and comparable, rank) as is_open,
+        arg_min(rank, (-failed_with, rank)) filter (stands_out) as contrast_rank
+    from judged
+    group by run_id
+)
 select
-    f.run_id, f.day, f.rank, f.cause_id, f.category, f.component, f.title, f.message, f.artifact, f.line,
-    f.kind, f.signature, f.basis, f.rule, f.advice, f.owner, f.bug,
-    f.basis in ('rule', 'structure') and f.category <> 'unknown' as explained
-from findings as f
-join runs as r on r.run_id = f.run_id and r.day is not distinct from f.day
-where f.rank = 1 and r.result in ('failure', 'error') and not r.is_summary
+    j.run_id, day, rank, cause_id, category, component, title, message, artifact, line, kind, signature, comparable,
+    if(stands_out, 'contrast', j.basis) as basis,
+    rule,
+    if(stands_out, format(
+        'No rule knows this error, but {} of {} failed runs of the job printed it, and {} of {} passing ones. If it is the cause, write a rule for it.',
+        failed_with, failed_runs, passing_with, passing_runs), j.advice) as advice,
+    owner, bug,
+    stands_out or j.basis in ('rule', 'structure') and category <> 'unknown' as explained
+from judged as j
+join best on best.run_id = j.run_id and j.rank = if(is_open, coalesce(contrast_rank, first_rank), first_rank)

@@ -1,0 +1,80 @@
+package explain
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/flakehouse/flakehouse/extract"
+	"github.com/flakehouse/flakehouse/extract/table"
+)
+
+const (
+	recordsBefore = 3
+	recordsAfter  = 2
+)
+
+// contextFinder picks the records around a finding from its file's events, in order.
+type contextFinder struct {
+	cause   *Finding
+	records []Record
+	// after counts the records since the evidence, once that is found.
+	after int
+	found bool
+}
+
+// add reports whether more records are wanted.
+func (c *contextFinder) add(e table.Event) bool {
+	if e.Artifact != c.cause.Artifact {
+		return true
+	}
+	if c.found {
+		c.records = append(c.records, Record{Line: e.Line, Message: e.Message})
+		c.after++
+		return c.after < recordsAfter
+	}
+	// In a log that lost its newlines every record is on one line, so the text must fit too.
+	start, _, _ := strings.Cut(strings.TrimLeft(c.cause.Message, "… \t"), "\n")
+	start = start[:min(len(start), 60)]
+	c.found = e.Line == c.cause.Line && (e.Signature == c.cause.Signature || strings.Contains(e.Message, start))
+	c.records = append(c.records[max(0, len(c.records)-recordsBefore):], Record{e.Line, e.Message, c.found})
+	return e.Line <= c.cause.Line
+}
+
+func (c *contextFinder) result() []Record {
+	if !c.found {
+		return []Record{}
+	}
+	return c.records
+}
+
+var errEnough = errors.New("the context is complete")
+
+// AddContext reads the cause's file again, as far as the evidence. Events stream, so the first reading kept none.
+func (e *Explanation) AddContext(ctx context.Context, in extract.Input, limits extract.Limits) error {
+	if e.Cause == nil || e.Cause.Line == 0 {
+		return nil
+	}
+	at := slices.IndexFunc(in.Files, func(f extract.File) bool {
+		return f.Path == e.Cause.Artifact || strings.HasPrefix(e.Cause.Artifact, f.Path+"!")
+	})
+	if at < 0 {
+		return nil
+	}
+	finder := contextFinder{cause: e.Cause}
+	_, err := extract.Run(ctx, extract.Input{Files: in.Files[at : at+1]}, extract.Options{Limits: limits}, func(batch arrow.RecordBatch) error {
+		defer batch.Release()
+		_, events, err := table.Events.Decode(batch)
+		if err == nil && slices.ContainsFunc(events, func(event table.Event) bool { return !finder.add(event) }) {
+			return errEnough
+		}
+		return err
+	})
+	if e.Context = finder.result(); errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}

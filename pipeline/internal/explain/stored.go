@@ -1,0 +1,149 @@
+package explain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/queries"
+)
+
+// ErrNoSuchRun is returned for an id that the lake does not have.
+var ErrNoSuchRun = errors.New("no such run")
+
+const findingColumns = `cause_id as id, category, message, artifact, line, title, component, basis, signature, advice, owner, bug`
+
+type storedRun struct {
+	Run
+	Day         time.Time    `json:"day"`
+	Result      table.Result `json:"result"`
+	FailedStage *table.Stage `json:"failed_stage"`
+}
+
+// find looks a run up by its id or its build id, and narrows the database to its day.
+func find(ctx context.Context, db *queries.DB, id string) (storedRun, error) {
+	runs, err := queries.Collect[storedRun](ctx, db, `
+		select run_id, day::timestamptz as day, job, build_id, url, started_at, duration_s, platform, installer_version,
+			install_result, failed_step, is_summary, child_builds, result, failed_stage
+		from main.runs where run_id = $id or build_id = $id order by run_id <> $id, run_id limit 2`, queries.Params{"id": id})
+	switch {
+	case err != nil:
+		return storedRun{}, err
+	case len(runs) == 0:
+		return storedRun{}, ErrNoSuchRun
+	case len(runs) > 1 && runs[0].ID != id:
+		return storedRun{}, fmt.Errorf("several runs have the build id %s, such as %s and %s; give the whole run id", id, runs[0].ID, runs[1].ID)
+	}
+	var scope queries.Scope
+	if day := runs[0].Day; !day.IsZero() {
+		scope.Period = queries.Days(day, day)
+	}
+	return runs[0], db.SetScope(ctx, scope)
+}
+
+// FromLake explains a stored run.
+func FromLake(ctx context.Context, db *queries.DB, id string) (*Explanation, error) {
+	run, err := find(ctx, db, id)
+	if err != nil {
+		return nil, err
+	}
+	e, params := &Explanation{Run: run.Run, Result: run.Result, FailedStage: run.FailedStage, Context: []Record{}}, queries.Params{"id": run.ID}
+	if e.Findings, err = queries.Collect[Finding](ctx, db, `select `+findingColumns+` from period.findings where run_id = $id order by rank`, params); err != nil {
+		return nil, err
+	}
+	if e.Timeline, err = queries.Collect[Span](ctx, db, `
+		select kind, name, detail, started_at, duration_s, timeout_s, outcome from period.spans
+		where run_id = $id and kind in ('stage', 'step', 'ansible_phase', 'olm_install') order by started_at, artifact, line, detail nulls first`, params); err != nil {
+		return nil, err
+	}
+	if e.Unread, err = queries.Collect[Unread](ctx, db, `select path, status, problem from period.artifacts where run_id = $id and status <> 'parsed' order by path`, params); err != nil {
+		return nil, err
+	}
+	if err := e.takeStoredCause(ctx, db); err != nil || e.Cause == nil {
+		return e, err
+	}
+	return e, e.addStoredContext(ctx, db)
+}
+
+// takeStoredCause takes the cause from the causes view, which also weighs the run against passing ones.
+func (e *Explanation) takeStoredCause(ctx context.Context, db *queries.DB) error {
+	if !e.Result.Failed() {
+		return nil
+	}
+	causes, err := queries.Collect[Finding](ctx, db, `select `+findingColumns+` from period.causes where run_id = $id`, queries.Params{"id": e.Run.ID})
+	if len(causes) > 0 {
+		e.Cause = &causes[0]
+	}
+	return err
+}
+
+// Contrast gives a run that was just read the cause that the lake has for it, where its own is not firm.
+func (e *Explanation) Contrast(ctx context.Context, db *queries.DB, id string) error {
+	run, err := find(ctx, db, id)
+	if errors.Is(err, ErrNoSuchRun) {
+		return nil
+	}
+	if e.Run.ID = run.ID; err != nil || e.Cause == nil {
+		return err
+	}
+	// The stored findings may be from other rules than those just used, so the lake only picks among today's.
+	own := e.Cause
+	if err := e.takeStoredCause(ctx, db); err != nil {
+		return err
+	}
+	stored, err := queries.Collect[Finding](ctx, db, `select `+findingColumns+` from period.findings where run_id = $id and rank = 1`, queries.Params{"id": run.ID})
+	if len(stored) == 0 || stored[0].ID != own.ID {
+		e.Cause = own
+	}
+	return err
+}
+
+func (e *Explanation) addStoredContext(ctx context.Context, db *queries.DB) error {
+	const reach = 200 // lines; a record may have many
+	type event struct {
+		Line      int64  `json:"line"`
+		Message   string `json:"message"`
+		Signature string `json:"signature"`
+	}
+	events, err := queries.Collect[event](ctx, db, `
+		select line, message, signature from period.events
+		where run_id = $id and artifact = $artifact and line between $first and $last`,
+		queries.Params{"id": e.Run.ID, "artifact": e.Cause.Artifact, "first": e.Cause.Line - reach, "last": e.Cause.Line + reach})
+	finder := contextFinder{cause: e.Cause}
+	for _, event := range events {
+		if !finder.add(table.Event{Artifact: e.Cause.Artifact, Line: event.Line, Message: event.Message, Signature: event.Signature}) {
+			break
+		}
+	}
+	e.Context = finder.result()
+	return err
+}
+
+// AddHistory counts the runs of the whole lake that have the same cause.
+func (e *Explanation) AddHistory(ctx context.Context, db *queries.DB) error {
+	if e.Cause == nil {
+		return nil
+	}
+	type jobHistory struct {
+		JobRuns
+		First time.Time `json:"first"`
+		Last  time.Time `json:"last"`
+	}
+	jobs, err := queries.Collect[jobHistory](ctx, db, `
+		select job, count(*) as runs, min(started_at) as first, max(started_at) as last
+		from main.causes join main.runs using (run_id) where cause_id = $cause group by job order by runs desc, job`, queries.Params{"cause": e.Cause.ID})
+	h := &History{Jobs: []JobRuns{}}
+	for _, job := range jobs {
+		h.Runs, h.Jobs = h.Runs+job.Runs, append(h.Jobs, job.JobRuns)
+		if !job.First.IsZero() && (h.FirstSeen.IsZero() || job.First.Before(h.FirstSeen)) {
+			h.FirstSeen = job.First
+		}
+		if job.Last.After(h.LastSeen) {
+			h.LastSeen = job.Last
+		}
+	}
+	e.History = h
+	return err
+}

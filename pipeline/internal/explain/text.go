@@ -1,0 +1,271 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/render"
+)
+
+const (
+	plainWidth    = 120
+	labelWidth    = 10
+	mostOthers    = 5
+	mostUnread    = 5
+	mostJobs      = 3
+	mostSpans     = 30
+	evidenceLines = 12
+)
+
+type page struct {
+	strings.Builder
+	width int
+}
+
+// WriteText prints the explanation for a terminal of that width, or for a file if width is 0.
+func (e *Explanation) WriteText(w io.Writer, width int) error {
+	p := &page{width: max(cmp.Or(width, plainWidth), 40)}
+	p.field("Result", e.verdict())
+	p.field("Run", e.Run.describe())
+	p.link("Link", e.Run.URL)
+	switch {
+	case e.Cause != nil:
+		p.cause(e)
+	case e.Run.IsSummary && e.Result.Failed():
+		p.field("Cause", "None of its own: it only sums up other runs. Explain those: "+cmp.Or(strings.Join(e.Run.ChildBuilds, " "), "its log links to none."))
+	}
+	p.others(e)
+	p.timeline(e.Timeline)
+	p.unread(e.Unread)
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+func (e *Explanation) verdict() string {
+	text := string(e.Result)
+	switch {
+	case e.FailedStage != nil:
+		text += ", in the " + string(*e.FailedStage) + " stage of the install"
+	case e.Result == table.Unknown:
+		text += ": the logs hold no verdict, and no fault that lasted"
+	case e.Result.Failed() && e.Run.InstallResult == table.Success:
+		text += ", after the install had succeeded"
+	}
+	if e.Run.FailedStep != "" {
+		text += "; step " + e.Run.FailedStep
+	}
+	return text
+}
+
+func (r Run) describe() string {
+	var parts []string
+	add := func(prefix, value string) {
+		if value != "" {
+			parts = append(parts, prefix+value)
+		}
+	}
+	add("", cmp.Or(r.ID, strings.Trim(r.Job+"/"+r.BuildID, "/")))
+	if !r.StartedAt.IsZero() {
+		add("started ", r.StartedAt.UTC().Format("2006-01-02 15:04 UTC"))
+	}
+	add("took ", duration(r.DurationS))
+	add("installer ", r.InstallerVersion)
+	add("on ", r.Platform)
+	return strings.Join(parts, ", ")
+}
+
+func duration(seconds *float64) string {
+	if seconds == nil {
+		return ""
+	}
+	text := time.Duration(*seconds * float64(time.Second)).Round(time.Second).String()
+	if strings.HasSuffix(text, "m0s") {
+		return strings.TrimSuffix(text, "0s")
+	}
+	return text
+}
+
+// field prints a label and its text, wrapped at spaces.
+func (p *page) field(label, text string) {
+	for _, line := range wrap(render.Safe(text), p.width-labelWidth) {
+		fmt.Fprintf(p, "%-*s%s\n", labelWidth, label, line)
+		label = ""
+	}
+}
+
+// link is never wrapped, so that it can be clicked.
+func (p *page) link(label, address string) {
+	if address != "" {
+		fmt.Fprintf(p, "%-*s%s\n", labelWidth, label, render.Safe(address))
+	}
+}
+
+func wrap(text string, width int) (lines []string) {
+	line := ""
+	for word := range strings.FieldsSeq(text) {
+		if line != "" && render.Width(line)+1+render.Width(word) > width {
+			lines, line = append(lines, line), ""
+		}
+		line = strings.TrimPrefix(line+" "+word, " ")
+	}
+	if line != "" {
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+var doubts = map[table.Basis]string{
+	table.BasisSymptom:  "; a symptom, which says where the run stopped but not why",
+	table.BasisLead:     "; the error that it ended on, which no rule knows",
+	table.BasisContrast: "; found by contrast with passing runs",
+}
+
+func (p *page) cause(e *Explanation) {
+	c := e.Cause
+	p.WriteString("\n")
+	p.field("Cause", c.Title)
+	p.field("", fmt.Sprintf("category %s, id %s%s", c.Category, c.ID, doubts[c.Basis]))
+	if c.Artifact != "" {
+		p.link("Evidence", place(c))
+		p.evidence(e)
+	}
+	p.field("Advice", c.Advice)
+	p.field("Owner", c.Owner)
+	p.link("Bug", c.Bug)
+	if e.History != nil {
+		p.history(e.History)
+	}
+}
+
+func place(f *Finding) string {
+	if f.Line == 0 {
+		return f.Artifact
+	}
+	return fmt.Sprintf("%s:%d", f.Artifact, f.Line)
+}
+
+func (p *page) evidence(e *Explanation) {
+	records := e.Context
+	if len(records) == 0 {
+		records = []Record{{Line: e.Cause.Line, IsEvidence: true}}
+	}
+	const gutter = len("> 1234567 | ")
+	p.WriteString("\n")
+	for _, r := range records {
+		if !r.IsEvidence {
+			first, _, _ := strings.Cut(r.Message, "\n")
+			fmt.Fprintf(p, "  %7d | %s\n", r.Line, render.Fit(strings.Join(strings.Fields(first), " "), p.width-gutter))
+			continue
+		}
+		var lines []string
+		for line := range strings.Lines(e.Cause.Message) {
+			lines = append(lines, wrap(render.Safe(strings.Join(strings.Fields(line), " ")), p.width-gutter)...)
+		}
+		if len(lines) > evidenceLines+1 {
+			lines = append(lines[:evidenceLines], fmt.Sprintf("(%d more lines; --format json has them)", len(lines)-evidenceLines))
+		}
+		number := fmt.Sprint(r.Line)
+		for _, line := range lines {
+			fmt.Fprintf(p, "> %7s | %s\n", number, line)
+			number = ""
+		}
+	}
+	p.WriteString("\n")
+}
+
+func (p *page) history(h *History) {
+	if h.Runs == 0 {
+		p.field("History", "No run in the lake has this cause.")
+		return
+	}
+	text := count(h.Runs, "run") + " in the lake"
+	if !h.FirstSeen.IsZero() {
+		text += ", first on " + h.FirstSeen.UTC().Format(time.DateOnly) + ", last on " + h.LastSeen.UTC().Format(time.DateOnly)
+	}
+	p.field("History", text)
+	for _, job := range h.Jobs[:min(len(h.Jobs), mostJobs)] {
+		p.field("", fmt.Sprintf("%d in %s", job.Runs, cmp.Or(job.Job, "logs from outside CI")))
+	}
+	if more := len(h.Jobs) - mostJobs; more > 0 {
+		p.field("", "the rest in "+count(int64(more), "other job"))
+	}
+}
+
+func count(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func (p *page) others(e *Explanation) {
+	if e.Cause == nil {
+		return
+	}
+	// Errors that no rule knows are worth a look only while nothing explains the run.
+	unexplained := e.Cause.Basis != table.BasisRule && e.Cause.Basis != table.BasisStructure && e.Cause.Basis != table.BasisContrast
+	shown := 0
+	for _, f := range e.Findings {
+		isEcho := f.Category == table.CategoryUnknown && (f.Basis == table.BasisSymptom || f.Artifact == "")
+		if f.ID == e.Cause.ID || isEcho || f.Basis == table.BasisLead && !unexplained || shown == mostOthers {
+			continue
+		}
+		if shown++; shown == 1 {
+			p.WriteString("\nOther findings\n")
+		}
+		title := f.Title
+		if f.Basis == table.BasisLead || f.Basis == table.BasisMissing {
+			title, _, _ = strings.Cut(f.Message, "\n")
+		}
+		fmt.Fprintf(p, "  %-11s %s\n", f.Category, render.Fit(title, p.width-14))
+		fmt.Fprintf(p, "  %-11s %s\n", "", render.FitMiddle(place(&f), p.width-14))
+	}
+}
+
+func (p *page) timeline(spans []Span) {
+	if len(spans) == 0 {
+		return
+	}
+	p.WriteString("\nTimeline\n")
+	if earlier := len(spans) - mostSpans; earlier > 0 {
+		fmt.Fprintf(p, "  (%d earlier)\n", earlier)
+		spans = spans[earlier:]
+	}
+	names, widest := make([]string, len(spans)), 0
+	for i, s := range spans {
+		if names[i] = render.FitMiddle(s.Name, p.width-45); s.Kind == table.SpanStage && s.Detail != "" {
+			names[i] = "  " + names[i]
+		}
+		widest = max(widest, render.Width(names[i]))
+	}
+	for i, s := range spans {
+		line := "  "
+		if !s.StartedAt.IsZero() {
+			line += s.StartedAt.UTC().Format(time.TimeOnly) + "  "
+		}
+		line += fmt.Sprintf("%s%s  %-7s  %s", names[i], strings.Repeat(" ", widest-render.Width(names[i])), s.Outcome, duration(s.DurationS))
+		switch {
+		case s.TimeoutS != nil && s.DurationS != nil:
+			line += " of " + duration(s.TimeoutS)
+		case s.TimeoutS != nil:
+			line += duration(s.TimeoutS) + " allowed"
+		}
+		p.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+}
+
+func (p *page) unread(files []Unread) {
+	if len(files) > 0 {
+		p.WriteString("\nNot wholly read\n")
+	}
+	for _, f := range files[:min(len(files), mostUnread)] {
+		fmt.Fprintf(p, "  %s: %s\n", render.FitMiddle(f.Path, p.width/2), render.Safe(f.Problem))
+	}
+	if more := len(files) - mostUnread; more > 0 {
+		fmt.Fprintf(p, "  (%d more)\n", more)
+	}
+}
