@@ -16,12 +16,11 @@ import (
 )
 
 // bufferedBytes bounds the rows that wait, in all partitions, for their row group to fill.
-const bufferedBytes = 40 << 20
+const bufferedBytes = 32 << 20
 
 // pending holds the finished runs of one commit: their rows as row groups in a
 // spool, and a last open group for each partition.
 type pending struct {
-	builders *builderPool
 	spool    columnar.Spool
 	buffered atomic.Int64
 	clock    atomic.Int64
@@ -44,8 +43,8 @@ type pendingPart struct {
 	groups  []columnar.Group
 }
 
-func newPending(builders *builderPool) *pending {
-	return &pending{builders: builders, parts: map[partition]*pendingPart{}, position: map[string]int{}}
+func newPending() *pending {
+	return &pending{parts: map[partition]*pendingPart{}, position: map[string]int{}}
 }
 
 func (p *pending) add(key table.Key, tables []*stagedTable, run runWrite) error {
@@ -135,15 +134,14 @@ func (p *pending) append(part *pendingPart, key table.Key, batch arrow.RecordBat
 	part.mu.Lock()
 	defer part.mu.Unlock()
 	if part.builder == nil {
-		if part.builder, err = p.builders.get(part.table.Schema); err != nil {
+		if part.builder, err = columnar.NewBuilder(part.table.Schema); err != nil {
 			return false, err
 		}
-		p.buffered.Add(int64(part.builder.Footprint()))
 	}
 	part.lastUsed.Store(p.clock.Add(1))
-	before := part.builder.Footprint()
+	before := part.builder.Size()
 	err = part.builder.AppendRun(key, batch)
-	p.buffered.Add(int64(part.builder.Footprint() - before))
+	p.buffered.Add(int64(part.builder.Size() - before))
 	return part.builder.Full(), err
 }
 
@@ -157,14 +155,10 @@ func (p *pending) seal(part *pendingPart) error {
 	if builder == nil {
 		return nil
 	}
-	p.buffered.Add(-int64(builder.Footprint()))
-	full := builder.Full()
+	p.buffered.Add(-int64(builder.Size()))
 	group, err := builder.Seal(&p.spool)
 	if err != nil {
 		return err
-	}
-	if full { // else it was sealed to free its memory
-		p.builders.put(part.table.Schema, builder)
 	}
 	part.addGroup(group)
 	return nil
@@ -203,30 +197,4 @@ func (p *pending) upload(ctx context.Context, l *Lake, base int64) ([]File, erro
 	}
 	err := uploads.Wait()
 	return files, err
-}
-
-// builderPool keeps one emptied builder for each schema, since growing its buffers anew costs more than filling them.
-type builderPool struct {
-	mu   sync.Mutex
-	idle map[*arrow.Schema]*columnar.Builder
-}
-
-func (p *builderPool) get(schema *arrow.Schema) (*columnar.Builder, error) {
-	p.mu.Lock()
-	builder := p.idle[schema]
-	delete(p.idle, schema)
-	p.mu.Unlock()
-	if builder != nil {
-		return builder, nil
-	}
-	return columnar.NewBuilder(schema)
-}
-
-func (p *builderPool) put(schema *arrow.Schema, builder *columnar.Builder) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.idle == nil {
-		p.idle = map[*arrow.Schema]*columnar.Builder{}
-	}
-	p.idle[schema] = builder
 }

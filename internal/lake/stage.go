@@ -70,7 +70,7 @@ func (r *StagedRun) spill(staged *stagedTable) error {
 	defer r.release(staged)
 	r.writer.encoding <- struct{}{}
 	defer func() { <-r.writer.encoding }()
-	builder, err := r.writer.builders.get(staged.table.Body)
+	builder, err := columnar.NewBuilder(staged.table.Body)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,6 @@ func (r *StagedRun) spill(staged *stagedTable) error {
 	if err := out.flush(); err != nil {
 		return err
 	}
-	r.writer.builders.put(staged.table.Body, builder)
 	staged.spilled = append(staged.spilled, out.groups...)
 	return nil
 }

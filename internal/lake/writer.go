@@ -20,7 +20,6 @@ import (
 type Writer struct {
 	lake     *Lake
 	seen     *Snapshot
-	builders builderPool
 	staged   atomic.Int64
 	encoding chan struct{} // a slot for each core, since each encoder holds a row group
 
@@ -33,9 +32,7 @@ type Writer struct {
 // A run that someone else writes after that version is left as they wrote it,
 // unless this writer's copy is from newer extractors or a wider read.
 func (l *Lake) NewWriter(seen *Snapshot) *Writer {
-	w := &Writer{lake: l, seen: seen, encoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	w.pending = newPending(&w.builders)
-	return w
+	return &Writer{lake: l, seen: seen, encoding: make(chan struct{}, runtime.GOMAXPROCS(0)), pending: newPending()}
 }
 
 func (w *Writer) accept(key table.Key, tables []*stagedTable, run runWrite) error {
@@ -66,7 +63,7 @@ func (w *Writer) take() *pending {
 	w.swap.Lock()
 	defer w.swap.Unlock()
 	taken := w.pending
-	w.pending = newPending(&w.builders)
+	w.pending = newPending()
 	return taken
 }
 

@@ -19,7 +19,7 @@ import (
 // bounds keep one within what a writer or a query thread can hold.
 const (
 	groupRows  = 1 << 19
-	groupBytes = 32 << 20
+	groupBytes = 28 << 20
 )
 
 // column gathers the values of one column of a row group.
@@ -27,7 +27,6 @@ type column interface {
 	add(values arrow.Array)
 	addNulls(n int)
 	size() int
-	// encode writes the column's pages and empties it.
 	encode(e *encoder)
 }
 
@@ -56,20 +55,22 @@ type Builder struct {
 	fields  []arrow.Field
 	columns []column
 	rows    int
-	peak    int
 }
 
 // NewBuilder returns an empty builder. All columns are written as nullable.
 func NewBuilder(schema *arrow.Schema) (*Builder, error) {
-	b := &Builder{fields: schema.Fields()}
-	for _, field := range b.fields {
-		c, err := newColumn(field)
-		if err != nil {
-			return nil, err
+	b := &Builder{fields: schema.Fields(), columns: make([]column, schema.NumFields())}
+	return b, b.empty()
+}
+
+func (b *Builder) empty() (err error) {
+	b.rows = 0
+	for i, field := range b.fields {
+		if b.columns[i], err = newColumn(field); err != nil {
+			return err
 		}
-		b.columns = append(b.columns, c)
 	}
-	return b, nil
+	return nil
 }
 
 // Append copies a batch, matching columns by name. One that it lacks is NULL.
@@ -109,17 +110,14 @@ func (b *Builder) appendFrom(first int, batch arrow.RecordBatch) error {
 		b.columns[i].add(values)
 	}
 	b.rows += int(batch.NumRows())
-	b.peak = max(b.peak, b.size())
 	return nil
 }
 
 // Rows counts the rows held.
 func (b *Builder) Rows() int { return b.rows }
 
-// Footprint is roughly the memory held, in bytes. Seal keeps the buffers, so it never falls.
-func (b *Builder) Footprint() int { return b.peak }
-
-func (b *Builder) size() int {
+// Size is roughly the memory that the rows take, in bytes.
+func (b *Builder) Size() int {
 	size := 0
 	for _, c := range b.columns {
 		size += c.size()
@@ -128,24 +126,24 @@ func (b *Builder) size() int {
 }
 
 // Full reports whether it is time to Seal.
-func (b *Builder) Full() bool { return b.rows >= groupRows || b.size() >= groupBytes }
+func (b *Builder) Full() bool { return b.rows >= groupRows || b.Size() >= groupBytes }
 
 // Seal encodes the rows into the spool and leaves the builder empty.
 func (b *Builder) Seal(spool *Spool) (Group, error) {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
 	group := Group{Rows: int64(b.rows)}
-	b.rows = 0
 	for _, c := range b.columns {
 		e.begin()
-		c.encode(e)
-		var err error
-		if e.chunk.data, err = spool.write(e.out); err != nil {
-			return Group{}, err
+		if c.encode(e); e.err == nil {
+			e.chunk.data, e.err = spool.write(e.out)
+		}
+		if e.err != nil {
+			return Group{}, e.err
 		}
 		group.chunks = append(group.chunks, e.chunk)
 	}
-	return group, nil
+	return group, b.empty()
 }
 
 // Group is an encoded row group, valid while its spool is open.

@@ -114,6 +114,7 @@ func TestKeyIsAddedToAnEncodedGroup(t *testing.T) {
 	for i := range events {
 		events[i] = table.Event{Line: int64(i), Message: fmt.Sprint("line ", i%69_000)}
 	}
+	events[9].Message = strings.Repeat("longer than a block ", 1<<16)
 	first, second := &Spool{}, &Spool{}
 	defer second.Close()
 	builder, err := NewBuilder(table.Events.Body)

@@ -45,7 +45,6 @@ func (c *nullable) startPage(e *encoder) {
 	e.chunk.values = c.defined.total()
 	e.chunk.stats.SetNullCount(c.defined.count(0))
 	e.levels(c.defined, 1)
-	c.defined = c.defined[:0]
 }
 
 type textColumn struct {
@@ -90,13 +89,10 @@ func (c *textColumn) finishPage(e *encoder) {
 	}
 	if c.words.len() == len(c.ids) && int64(len(c.ids)) == c.ids.total() {
 		// No value repeats, so the dictionary is the column.
-		e.page = append(e.page, c.words.plain...)
-		e.dataPage(parquet.Encodings.Plain)
+		e.dataPage(parquet.Encodings.Plain, c.words.blocks...)
 	} else {
-		e.dictionaryPages(c.words.plain, c.words.len(), c.ids)
+		e.dictionaryPages(c.words.blocks, c.words.len(), c.ids)
 	}
-	c.words.reset()
-	c.ids = c.ids[:0]
 }
 
 // listColumn holds lists of strings. Its definition levels are 0 for a NULL
@@ -141,7 +137,6 @@ func (c *listColumn) encode(e *encoder) {
 	e.chunk.values = c.defined.total()
 	e.levels(c.repeated, 1)
 	e.levels(c.defined, 2)
-	c.repeated, c.defined = c.repeated[:0], c.defined[:0]
 	c.finishPage(e)
 }
 
@@ -187,14 +182,13 @@ func (c *dateColumn) encode(e *encoder) {
 	}
 	e.chunk.stats.SetMin(binary.LittleEndian.AppendUint32(nil, uint32(slices.Min(c.days))))
 	e.chunk.stats.SetMax(binary.LittleEndian.AppendUint32(nil, uint32(slices.Max(c.days))))
-	e.dictionaryPages(plain, len(c.days), c.ids)
-	c.days, c.ids = c.days[:0], c.ids[:0]
+	e.dictionaryPages([][]byte{plain}, len(c.days), c.ids)
 }
 
 // integerColumn holds 64-bit integers and timestamps.
 type integerColumn struct {
 	nullable
-	values []int64
+	values deltas
 }
 
 func (c *integerColumn) add(values arrow.Array) {
@@ -202,23 +196,22 @@ func (c *integerColumn) add(values arrow.Array) {
 		return
 	}
 	integers := arrow.GetValues[int64](values.Data(), 1)
-	c.values = grow(c.values, len(integers))
-	c.stretches(values, func(from, to int) { c.values = append(c.values, integers[from:to]...) })
+	c.stretches(values, func(from, to int) { c.values.add(integers[from:to]) })
 }
 
-func (c *integerColumn) size() int { return c.defined.size() + 8*len(c.values) }
+func (c *integerColumn) size() int { return c.defined.size() + len(c.values.packed) }
 
 func (c *integerColumn) encode(e *encoder) {
 	c.startPage(e)
-	if len(c.values) == 0 {
+	if c.values.count == 0 {
 		e.dataPage(parquet.Encodings.Plain)
 		return
 	}
-	e.chunk.stats.SetMin(binary.LittleEndian.AppendUint64(nil, uint64(slices.Min(c.values))))
-	e.chunk.stats.SetMax(binary.LittleEndian.AppendUint64(nil, uint64(slices.Max(c.values))))
-	e.page = appendDeltas(e.page, c.values)
-	e.dataPage(parquet.Encodings.DeltaBinaryPacked)
-	c.values = c.values[:0]
+	e.chunk.stats.SetMin(binary.LittleEndian.AppendUint64(nil, uint64(c.values.least)))
+	e.chunk.stats.SetMax(binary.LittleEndian.AppendUint64(nil, uint64(c.values.greatest)))
+	c.values.packBlock()
+	e.page = c.values.appendHeader(e.page)
+	e.dataPage(parquet.Encodings.DeltaBinaryPacked, c.values.packed)
 }
 
 type numberColumn struct {
@@ -239,9 +232,7 @@ func (c *numberColumn) size() int { return c.defined.size() + len(c.plain) }
 
 func (c *numberColumn) encode(e *encoder) {
 	c.startPage(e)
-	e.page = append(e.page, c.plain...)
-	e.dataPage(parquet.Encodings.Plain)
-	c.plain = c.plain[:0]
+	e.dataPage(parquet.Encodings.Plain, c.plain)
 }
 
 type flagColumn struct {
@@ -268,5 +259,4 @@ func (c *flagColumn) encode(e *encoder) {
 	c.startPage(e)
 	e.page = appendPacked(e.page, c.flags, 1)
 	e.dataPage(parquet.Encodings.Plain)
-	c.flags = c.flags[:0]
 }

@@ -8,27 +8,39 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// dictionary numbers distinct strings in order of first sight. It holds no
-// pointers, so the collector never scans it.
+// Blocks double in size up to 1<<blockBits, and are never copied. A longer string gets a block of its own.
+const blockBits = 20
+
+// dictionary numbers distinct strings in order of first sight.
 type dictionary struct {
-	plain []byte   // each string behind its 4-byte length: a PLAIN page
-	ends  []uint32 // where each string ends in plain
-	slots []uint64 // open addressing: 32 bits of hash, then id+1; 0 is free
+	blocks [][]byte // each string behind its 4-byte length: together, a PLAIN page
+	bytes  int
+	places []uint32 // by id: the block, then blockBits of offset
+	slots  []uint64 // open addressing: 32 bits of hash, then id+1; 0 is free
 }
 
-func (d *dictionary) len() int  { return len(d.ends) }
-func (d *dictionary) size() int { return len(d.plain) + 4*len(d.ends) + 16*len(d.ends) }
+func (d *dictionary) len() int  { return len(d.places) }
+func (d *dictionary) size() int { return d.bytes + 4*len(d.places) + 8*len(d.slots) }
 
 func (d *dictionary) word(id uint32) []byte {
-	var start uint32
-	if id > 0 {
-		start = d.ends[id-1]
+	place := d.places[id]
+	entry := d.blocks[place>>blockBits][place&(1<<blockBits-1):]
+	return entry[4 : 4+binary.LittleEndian.Uint32(entry)]
+}
+
+func (d *dictionary) store(value []byte) {
+	size, last := 4+len(value), len(d.blocks)-1
+	if last < 0 || len(d.blocks[last])+size > cap(d.blocks[last]) {
+		d.blocks = append(d.blocks, make([]byte, 0, max(size, min(d.bytes, 1<<blockBits))))
+		last++
 	}
-	return d.plain[start+4 : d.ends[id]]
+	d.places = append(grow(d.places, 1), uint32(last<<blockBits|len(d.blocks[last])))
+	d.blocks[last] = append(binary.LittleEndian.AppendUint32(d.blocks[last], uint32(len(value))), value...)
+	d.bytes += size
 }
 
 func (d *dictionary) id(value []byte) uint32 {
-	if 2*len(d.ends) >= len(d.slots) {
+	if 2*d.len() >= len(d.slots) {
 		d.rehash()
 	}
 	hash, mask := xxh3.Hash(value)>>32, uint64(len(d.slots)-1)
@@ -42,11 +54,9 @@ func (d *dictionary) id(value []byte) uint32 {
 		// One invalid byte would make DuckDB fail every query that reads the file.
 		return d.id(bytes.ToValidUTF8(value, []byte("\uFFFD")))
 	}
-	d.plain = binary.LittleEndian.AppendUint32(grow(d.plain, 4+len(value)), uint32(len(value)))
-	d.plain = append(d.plain, value...)
-	d.ends = append(grow(d.ends, 1), uint32(len(d.plain)))
-	d.slots[at] = hash<<32 | uint64(len(d.ends))
-	return uint32(len(d.ends) - 1)
+	d.store(value)
+	d.slots[at] = hash<<32 | uint64(d.len())
+	return uint32(d.len() - 1)
 }
 
 func (d *dictionary) rehash() {
@@ -84,11 +94,6 @@ func (d *dictionary) bounds() (low, high []byte, ok bool) {
 		return nil, nil, false
 	}
 	return bytes.Clone(low), bytes.Clone(high), true
-}
-
-func (d *dictionary) reset() {
-	d.plain, d.ends = d.plain[:0], d.ends[:0]
-	clear(d.slots)
 }
 
 // grow makes room for n more by doubling. append grows large slices by a

@@ -99,32 +99,54 @@ func appendPacked[T uint8 | uint32 | int64](out []byte, values []T, width int) [
 	return out[:start+size]
 }
 
-// appendDeltas writes values, of which there is at least one, as DELTA_BINARY_PACKED.
-func appendDeltas(out []byte, values []int64) []byte {
-	const block, miniblocks, mini = 128, 4, 32
-	out = binary.AppendUvarint(out, block)
-	out = binary.AppendUvarint(out, miniblocks)
-	out = binary.AppendUvarint(out, uint64(len(values)))
-	out = binary.AppendVarint(out, values[0])
-	for at := 1; at < len(values); at += block {
-		var deltas [block]int64
-		n := min(block, len(values)-at)
-		for i := range n {
-			deltas[i] = values[at+i] - values[at+i-1]
+const deltaBlock, miniblocks, miniblock = 128, 4, 32
+
+// deltas encodes integers as DELTA_BINARY_PACKED, a block at a time as they come.
+type deltas struct {
+	count                        int
+	first, last, least, greatest int64
+	open                         []int64 // the deltas of the block that is not full yet
+	packed                       []byte
+}
+
+func (d *deltas) add(values []int64) {
+	for _, v := range values {
+		if d.count++; d.count == 1 {
+			d.first, d.last, d.least, d.greatest = v, v, v, v
+			continue
 		}
-		least := slices.Min(deltas[:n])
-		out = binary.AppendVarint(out, least)
-		widths := len(out)
-		out = append(out, make([]byte, miniblocks)...)
-		for from := 0; from < n; from += mini {
-			var used uint64
-			for i := from; i < min(n, from+mini); i++ {
-				deltas[i] -= least
-				used |= uint64(deltas[i])
-			}
-			out[widths+from/mini] = byte(widthOf(used))
-			out = appendPacked(out, deltas[from:from+mini], widthOf(used))
+		d.open = append(d.open, v-d.last)
+		d.last, d.least, d.greatest = v, min(d.least, v), max(d.greatest, v)
+		if len(d.open) == deltaBlock {
+			d.packBlock()
 		}
 	}
-	return out
+}
+
+func (d *deltas) packBlock() {
+	if len(d.open) == 0 {
+		return
+	}
+	least := slices.Min(d.open)
+	d.packed = binary.AppendVarint(d.packed, least)
+	widths := len(d.packed)
+	d.packed = append(d.packed, make([]byte, miniblocks)...)
+	for from := 0; from < len(d.open); from += miniblock {
+		var padded [miniblock]int64
+		var used uint64
+		for i, delta := range d.open[from:min(len(d.open), from+miniblock)] {
+			padded[i] = delta - least
+			used |= uint64(padded[i])
+		}
+		d.packed[widths+from/miniblock] = byte(widthOf(used))
+		d.packed = appendPacked(d.packed, padded[:], widthOf(used))
+	}
+	d.open = d.open[:0]
+}
+
+func (d *deltas) appendHeader(out []byte) []byte {
+	for _, v := range []uint64{deltaBlock, miniblocks, uint64(d.count)} {
+		out = binary.AppendUvarint(out, v)
+	}
+	return binary.AppendVarint(out, d.first)
 }

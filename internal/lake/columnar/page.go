@@ -1,14 +1,14 @@
 package columnar
 
 import (
+	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
-	"runtime"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
-	"github.com/klauspost/compress/zstd"
 )
 
 // chunk is one encoded column of a row group: a dictionary page or none, then one data page.
@@ -26,24 +26,14 @@ type encoder struct {
 	chunk      chunk
 	out        []byte // the chunk's pages so far
 	page       []byte // the data page before compression
-	compressed []byte
+	compressed bytes.Buffer
 	loose      []uint32
+	err        error
 }
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
-// Dictionaries have removed most repeats by now, so the default level costs little
-// more than the fastest. The files carry a SHA-256, so frames need no checksum.
-var compressor = sync.OnceValue(func() *zstd.Encoder {
-	z, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedDefault), zstd.WithEncoderCRC(false),
-		zstd.WithWindowSize(8<<20), zstd.WithEncoderConcurrency(min(4, runtime.GOMAXPROCS(0))), zstd.WithAllLitEntropyCompression(true))
-	if err != nil {
-		panic(err) // the options are constants
-	}
-	return z
-})
-
-func (e *encoder) begin() { e.chunk, e.out, e.page = chunk{}, e.out[:0], e.page[:0] }
+func (e *encoder) begin() { e.chunk, e.out, e.page, e.err = chunk{}, e.out[:0], e.page[:0], nil }
 
 // levels adds repetition or definition levels to the page, behind their length.
 func (e *encoder) levels(levels runs, width int) {
@@ -52,7 +42,7 @@ func (e *encoder) levels(levels runs, width int) {
 	binary.LittleEndian.PutUint32(e.page[start:], uint32(len(e.page)-start-4))
 }
 
-func (e *encoder) dictionaryPages(plain []byte, words int, ids runs) {
+func (e *encoder) dictionaryPages(plain [][]byte, words int, ids runs) {
 	e.writePage(dictionaryPageKind, plain, int64(words), int64(parquet.Encodings.Plain))
 	e.chunk.dictionaryBytes = int64(len(e.out))
 	width := max(1, widthOf(uint64(words-1)))
@@ -60,10 +50,11 @@ func (e *encoder) dictionaryPages(plain []byte, words int, ids runs) {
 	e.dataPage(parquet.Encodings.RLEDict)
 }
 
-func (e *encoder) dataPage(encoding parquet.Encoding) {
+// dataPage writes e.page, followed by any values that are encoded already.
+func (e *encoder) dataPage(encoding parquet.Encoding, values ...[]byte) {
 	e.chunk.encoding = encoding
 	levels := int64(parquet.Encodings.RLE)
-	e.writePage(dataPageKind, e.page, e.chunk.values, int64(encoding), levels, levels)
+	e.writePage(dataPageKind, append([][]byte{e.page}, values...), e.chunk.values, int64(encoding), levels, levels)
 }
 
 // pageKind is a Parquet PageType, and the field of PageHeader that holds its details.
@@ -76,11 +67,12 @@ var (
 
 // writePage compresses a page behind its PageHeader. In Thrift's compact
 // protocol a field is a byte of id step and type, then a zigzag varint.
-func (e *encoder) writePage(kind pageKind, content []byte, details ...int64) {
+func (e *encoder) writePage(kind pageKind, content [][]byte, details ...int64) {
 	const nextInt32, structType, stop = 1<<4 | 5, 12, 0
-	e.compressed = compressor().EncodeAll(content, e.compressed[:0])
+	size, err := compressPieces(&e.compressed, content)
+	e.err = errors.Join(e.err, err)
 	start := len(e.out)
-	for _, v := range []int64{int64(kind.pageType), int64(len(content)), int64(len(e.compressed))} {
+	for _, v := range []int64{int64(kind.pageType), int64(size), int64(e.compressed.Len())} {
 		e.out = binary.AppendVarint(append(e.out, nextInt32), v)
 	}
 	e.out = append(e.out, (kind.field-3)<<4|structType)
@@ -88,6 +80,6 @@ func (e *encoder) writePage(kind pageKind, content []byte, details ...int64) {
 		e.out = binary.AppendVarint(append(e.out, nextInt32), v)
 	}
 	e.out = append(e.out, stop, stop)
-	e.chunk.inflatedBytes += int64(len(e.out) - start + len(content))
-	e.out = append(e.out, e.compressed...)
+	e.chunk.inflatedBytes += int64(len(e.out) - start + size)
+	e.out = append(e.out, e.compressed.Bytes()...)
 }

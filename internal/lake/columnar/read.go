@@ -14,7 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 )
 
-const batchRows = 8192
+const batchRows, batchBytes = 8192, 4 << 20
 
 // Reader reads one Parquet file, which its caller closes.
 type Reader struct {
@@ -29,14 +29,23 @@ func NewReader(source parquet.ReaderAtSeeker) (_ *Reader, err error) {
 	if err != nil {
 		return nil, err
 	}
-	// Buffers are sized by the batch, and most files of small tables are far shorter.
-	props := pqarrow.ArrowReadProperties{BatchSize: max(1, min(batchRows, raw.NumRows()))}
+	props := pqarrow.ArrowReadProperties{BatchSize: rowsPerBatch(raw)}
 	r := &Reader{}
 	if r.file, err = pqarrow.NewFileReader(raw, props, memory.DefaultAllocator); err != nil {
 		return nil, err
 	}
 	r.Schema, err = r.file.Schema()
 	return r, err
+}
+
+// rowsPerBatch keeps buffers, which are sized by the batch, small for short files and for long rows.
+func rowsPerBatch(f *file.Reader) int64 {
+	rows := min(batchRows, f.NumRows())
+	for i := range f.NumRowGroups() {
+		group := f.MetaData().RowGroup(i)
+		rows = min(rows, batchBytes*group.NumRows()/max(1, group.TotalByteSize()))
+	}
+	return max(1, rows)
 }
 
 // Each calls each with batches of the named columns that the file has, or of
