@@ -46,6 +46,7 @@ func (s *slowBucket) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		from := max(prefix, query.Get("startOffset"), query.Get("pageToken"))
 		_ = json.NewEncoder(w).Encode(s.page(prefix, from, query.Get("endOffset"), query.Get("delimiter") != ""))
 	} else if content, ok := s.files[strings.TrimPrefix(r.URL.Path, "/bench/")]; ok {
+		w.Header().Set("Content-Length", strconv.Itoa(len(content)))
 		_, _ = io.WriteString(w, content)
 	} else {
 		http.NotFound(w, r)
