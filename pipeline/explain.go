@@ -93,7 +93,7 @@ func diagnoseInput(ctx context.Context, in extract.Input, remote bool, opt Optio
 		return nil, err
 	}
 	if remote {
-		ahead := source.NewReadAhead(ctx, in)
+		ahead := source.NewReadAhead(ctx, in, opt.Heavy)
 		defer ahead.Close()
 		in = ahead.Input
 	}

@@ -22,8 +22,6 @@ import (
 )
 
 const (
-	// waitingBytes bounds the downloads of runs that wait for a parser.
-	waitingBytes = 32 << 20
 	// giveUpAfter is how many runs in a row must fail before their source
 	// counts as down. Each has already used up its retries.
 	giveUpAfter = 100
@@ -38,8 +36,8 @@ type reader struct {
 	writer   *lake.Writer
 	report   func(Outcome)
 	parsers  *semaphore.Weighted
-	waiting  *semaphore.Weighted
-	failures []atomic.Int64 // in a row, by scope
+	waiting  *semaphore.Weighted // the downloaded bytes of runs that wait for a parser
+	failures []atomic.Int64      // in a row, by scope
 }
 
 // Read hands each task's run to the writer, and reports on each, concurrently.
@@ -55,7 +53,7 @@ func (s *Session) Read(ctx context.Context, writer *lake.Writer, tasks []Task, r
 	parsers, inFlight := s.parallelism()
 	r := &reader{
 		Session: s, rules: rules, writer: writer, report: report,
-		parsers: semaphore.NewWeighted(int64(parsers)), waiting: semaphore.NewWeighted(waitingBytes),
+		parsers: semaphore.NewWeighted(int64(parsers)), waiting: semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0))) * source.AheadBytes),
 		failures: make([]atomic.Int64, len(s.job.Scopes)),
 	}
 	var next atomic.Int64
@@ -79,7 +77,7 @@ func (s *Session) parallelism() (parsers, inFlight int) {
 	cores := runtime.GOMAXPROCS(0)
 	for _, scope := range s.job.Scopes {
 		if source.IsBucket(scope.Address) {
-			return 2 * cores, s.machine.Downloads
+			return cores + (cores+1)/2, s.machine.Downloads
 		}
 	}
 	return cores, cores
@@ -127,7 +125,7 @@ func (r *reader) write(ctx context.Context, src *source.Source, task Task) error
 	if err != nil {
 		return err
 	}
-	input, release, err := r.takeParser(ctx, src, run.Input)
+	input, release, err := r.takeParser(ctx, src, run.Input, r.heavy(task))
 	if err != nil {
 		return err
 	}
@@ -153,10 +151,10 @@ func (r *reader) write(ctx context.Context, src *source.Source, task Task) error
 }
 
 // takeParser waits for a parser. A bucket's run first downloads its first files.
-func (r *reader) takeParser(ctx context.Context, src *source.Source, in extract.Input) (_ extract.Input, release func(), err error) {
+func (r *reader) takeParser(ctx context.Context, src *source.Source, in extract.Input, heavy extract.Heavy) (_ extract.Input, release func(), err error) {
 	closeInput := func() {}
 	if src.Remote() {
-		ahead := source.NewReadAhead(ctx, in)
+		ahead := source.NewReadAhead(ctx, in, heavy)
 		size := ahead.Bytes()
 		if err := r.waiting.Acquire(ctx, size); err != nil {
 			ahead.Close()

@@ -13,14 +13,14 @@ import (
 
 // How far a run's downloads may get ahead of its extraction.
 const (
-	aheadFiles = 16
-	aheadBytes = 8 << 20
+	aheadFiles = 32
+	AheadBytes = 8 << 20
 	headBytes  = 4 << 20 // of one file; the rest streams
 )
 
 // ReadAhead downloads a run's files in the order in which extraction opens
 // them, several at a time, so that it seldom waits for a request. It fetches
-// heavy files only once the first is opened, and from a run that may be
+// heavy files only once they are sure to be wanted, and from a run that may be
 // unfinished only the metadata. Its methods are for one goroutine.
 type ReadAhead struct {
 	// Input is the run, with files that open from the downloads.
@@ -47,11 +47,13 @@ type download struct {
 func (d *download) cost() int64 { return min(d.file.Size, headBytes) }
 
 // NewReadAhead starts nothing yet. Close it when the run is read.
-func NewReadAhead(ctx context.Context, in extract.Input) *ReadAhead {
+func NewReadAhead(ctx context.Context, in extract.Input, want extract.Heavy) *ReadAhead {
 	r := &ReadAhead{Input: in, reach: extract.Metadata}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	if in.Layout == extract.Loose || slices.ContainsFunc(in.Files, func(f extract.File) bool { return f.Path == "finished.json" }) {
-		r.reach = extract.Always
+		if r.reach = extract.Always; want == extract.HeavyAll {
+			r.reach = extract.IfHeavy
+		}
 	}
 	metadata, always, heavy := extract.ReadingOrder(in)
 	r.enqueue(metadata, extract.Metadata)
@@ -76,7 +78,7 @@ func (r *ReadAhead) enqueue(files []extract.File, need extract.Need) {
 func (r *ReadAhead) window() (end int, size int64) {
 	for end = r.first; end < len(r.queue) && end-r.first < aheadFiles; end++ {
 		d := r.queue[end]
-		if d.need > r.reach || size+d.cost() > aheadBytes {
+		if d.need > r.reach || size+d.cost() > AheadBytes {
 			break
 		}
 		size += d.cost()

@@ -45,16 +45,16 @@ func TestReadAheadIsBoundedAndLosesNothing(t *testing.T) {
 	var b bodies
 	var in extract.Input
 	content := func(i int) string { return strings.Repeat(fmt.Sprint(i), 100) }
-	for i := range 50 {
+	for i := range 80 {
 		listed := []int{len(content(i)), 10, 0}[i%3] // as it is, and gzip-encoded
 		in.Files = append(in.Files, b.file(fmt.Sprintf("%02d.log", i), listed, strings.NewReader(content(i))))
 	}
-	ahead := NewReadAhead(t.Context(), in)
+	ahead := NewReadAhead(t.Context(), in, extract.HeavyFailed)
 	ahead.Fill()
 	if n := b.opened.Load(); n != aheadFiles {
 		t.Errorf("%d files were fetched ahead", n)
 	}
-	for _, i := range []int{0, 1, 2, 5, 30, 31, 32, 33} {
+	for _, i := range []int{0, 1, 2, 5, 50, 51, 52, 53} {
 		if got, err := readFile(t, ahead.Input.Files[i]); got != content(i) || err != nil {
 			t.Errorf("file %d is %q, %v", i, got, err)
 		}
@@ -68,7 +68,7 @@ func TestReadAheadIsBoundedAndLosesNothing(t *testing.T) {
 func TestReadAheadPassesOnACutDownload(t *testing.T) {
 	var b bodies
 	cut := io.MultiReader(strings.NewReader("half"), iotest.ErrReader(io.ErrUnexpectedEOF))
-	ahead := NewReadAhead(t.Context(), extract.Input{Files: []extract.File{b.file("a.log", 8, cut)}})
+	ahead := NewReadAhead(t.Context(), extract.Input{Files: []extract.File{b.file("a.log", 8, cut)}}, extract.HeavyFailed)
 	defer ahead.Close()
 	if _, err := readFile(t, ahead.Input.Files[0]); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("got %v", err)
