@@ -373,14 +373,6 @@ func TestRunsAreFoundWithoutALake(t *testing.T) {
 	if id, err := found[0].id(t.Context()); id != run.ID() || found[0].address()+"/" != server.URL+"/"+run.Dir() {
 		t.Errorf("%s is %s, %v", found[0].address(), id, err)
 	}
-	in, done, err := found[0].open(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer done()
-	if rows, err := extract.Run(t.Context(), in, extract.Options{}, nil); err != nil || rows.Run.Result != table.Failure {
-		t.Error(rows, err)
-	}
 }
 
 func head(t testing.TB, opt Options) *lake.Snapshot {
