@@ -58,11 +58,29 @@ func (db *DB) attach(ctx context.Context, references []reference) error {
 	return db.attachShapes(ctx, described)
 }
 
+// attachRows computes the cached views first, each over no more files than it
+// needs itself: not every filter on day reaches the scans below a view.
 func (db *DB) attachRows(ctx context.Context, references []reference) error {
-	p, err := db.plan(ctx, references)
+	whole, err := db.plan(ctx, references)
 	if err != nil {
 		return err
 	}
+	for _, r := range whole.relations {
+		if !r.cached || db.attached.exists[r] {
+			continue
+		}
+		part, err := db.plan(ctx, []reference{{name: r.name}})
+		if err != nil {
+			return err
+		}
+		if err := db.carryOut(ctx, part); err != nil {
+			return err
+		}
+	}
+	return db.carryOut(ctx, whole)
+}
+
+func (db *DB) carryOut(ctx context.Context, p *plan) (err error) {
 	for _, r := range p.relations {
 		switch {
 		case r.schema == mainSchema && r.stored != nil:

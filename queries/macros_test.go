@@ -56,6 +56,7 @@ func TestFormulasAgainstSciPy(t *testing.T) {
 	expectAnswers(t, db, [][2]string{
 		{"select wilson_low(0, 0) is null, fisher_greater(null, 5, 1, 5) is null, percent(1, 0) is null", "true,true,true"},
 		{"select rate_text(3, 20), rate_text(1, 4), rate_text(0, 0)", "15% (5-36),too few to tell,too few to tell"},
+		{"select percent_text(1, 500), percent_text(499, 500), percent_text(0, 500)", "<1%,>99%,0%"},
 		{"select is_much_worse(3, 20, 10, 100), is_much_worse(2, 4, 0, 100), is_much_worse(3, 20, 11, 100)", "true,false,false"},
 		{"select duration_text(59.4), duration_text(725), duration_text(5400)", "59s,12m 05s,1h 30m"},
 	})

@@ -15,28 +15,37 @@ import (
 
 // namedCases give a query's arguments, and a pattern for its CSV on the planted history.
 var namedCases = map[string][]struct{ arguments, want string }{
-	"broken-tests":       {{"", `\nbroken,often-1,\d+,2026-12-12,`}},
-	"can-we-ship":        {{"", `\n4.21,no,\d+,1,`}},
-	"cloud-or-product":   {{"", `\nexternal,\d+,.*"cloud, credentials, image, network, quota"`}},
-	"error-signatures":   {{"", `\nsig,1,[\d.]+,0,0,3,disk <\*> is full`}},
-	"failure-cost":       {{"", `,2,\d+,\d+\n$`}},
-	"failures-by-stage":  {{"", `\nazure,\d+,0,[1-9]\d+,0,0,0,`}},
-	"flaky-tests":        {{"", `\nretest,0,1,0,`}},
-	"install-rate":       {{"", `baseline\n4.21,azure,`}},
-	"is-it-one-platform": {{"cause=WORSE", `\nworse,azure,.*,only here\n$`}},
-	"monitor-changes":    {{"", `owner\n$`}},
-	"near-timeout":       {{"percent=55", `\noften-4,stage,operators,`}},
-	"never-passing-jobs": {{"", `base_runs\nhopeless,3,3,,0,0\n$`}},
-	"outages":            {{"", `\n2026-12-08T02:00:00Z,.*,payload,8,.*\n2026-12-11T.*,external,`}},
-	"pass-rate-by-day":   {{"", `pass_rate\n2026-12-07,(.*\n){7}$`}},
-	"pass-rate-by-job":   {{"", `strip\nhopeless,0,3,too few to tell,too few to tell,3,FFF\n`}},
-	"regressions":        {{"", `\nregression,all of 4.20,pooled,`}},
-	"slowdowns":          {{"", `extra_hours\noften-4,stage,bootstrap,.*\n$`}},
-	"stage-durations":    {{"", `\noperators,,gcp,\d+,0,1[12]\d\d,`}, {"kind=terraform", `timeout_s\n$`}},
-	"stopped-jobs":       {{"", `runs\nstopped,2026-11-30T.*\n$`}},
-	"test-history":       {{"test=broken", `strip\nbroken,often-1,.*,P+F+\n`}},
-	"unread-files":       {{"", `\npartial,cut off,1,1,junit.xml,`}},
-	"what-is-new":        {{"", `\nreturned,\d+,\d+,credentials,returned,`}},
+	"broken-tests":          {{"", `\nbroken,often-1,\d+,2026-12-12,`}},
+	"can-we-ship":           {{"", `\n4.21,no,\d+,1,`}},
+	"cloud-or-product":      {{"", `\nexternal,\d+,.*"cloud, credentials, image, network, quota"`}},
+	"error-signatures":      {{"", `\nsig,1,[\d.]+,0,0,3,disk <\*> is full`}},
+	"failure-cost":          {{"", `,2,\d+,\d+\n$`}},
+	"failures-by-stage":     {{"", `\nazure,\d+,0,[1-9]\d+,0,0,0,`}},
+	"flaky-tests":           {{"", `\nretest,0,1,0,`}},
+	"install-rate":          {{"", `baseline\n4.21,azure,`}},
+	"is-it-one-platform":    {{"cause=WORSE", `\nworse,azure,.*,only here\n$`}},
+	"monitor-changes":       {{"", `owner\n$`}},
+	"near-timeout":          {{"percent=55", `\noften-4,stage,operators,`}},
+	"never-passing-jobs":    {{"", `base_runs\nhopeless,3,3,,0,0\n$`}},
+	"outages":               {{"", `\n2026-12-08T02:00:00Z,.*,payload,8,.*\n2026-12-11T.*,external,`}},
+	"pass-rate-by-day":      {{"", `pass_rate\n2026-12-07,(.*\n){7}$`}},
+	"pass-rate-by-job":      {{"", `strip\nhopeless,0,3,too few to tell,too few to tell,3,FFF\n`}},
+	"regressions":           {{"", `\nregression,all of 4.20,pooled,`}},
+	"blocking-operators":    {{"", `\netcd,1,1,1,`}},
+	"crashes-by-frame":      {{"", `main.reconcile`}},
+	"failing-ansible-tasks": {{"", `Pull the image`}},
+	"failing-image-pulls":   {{"", `registry.example.test/app`}},
+	"payload-causes":        {{"", `4.21.0-0.nightly.*hopeless`}},
+	"search":                {{"pattern=disk.*full", `\n\(all\),1,1,`}},
+	"signature-rates":       {{"signature=sig", `hopeless`}},
+	"top-causes":            {{"limit=1", `worse`}},
+	"unexplained-failures":  {{"", `the flange is bent`}},
+	"slowdowns":             {{"", `extra_hours\noften-4,stage,bootstrap,.*\n$`}},
+	"stage-durations":       {{"", `\noperators,,gcp,\d+,0,1[12]\d\d,`}, {"kind=terraform", `timeout_s\n$`}},
+	"stopped-jobs":          {{"", `runs\nstopped,2026-11-30T.*\n$`}},
+	"test-history":          {{"test=broken", `strip\nbroken,often-1,.*,P+F+\n`}},
+	"unread-files":          {{"", `\npartial,cut off,1,1,junit.xml,`}},
+	"what-is-new":           {{"", `\nreturned,\d+,\d+,credentials,returned,`}},
 	"did-the-fix-hold": {
 		{"what=gone fixed=2026-12-07", `\ntoo few to tell,`},
 		{"what=better fixed=2026-12-07", `\n"rarer, but still there",`},
@@ -65,7 +74,16 @@ func historyForNamedQueries() []*history.Run {
 	}
 	last := runs[len(runs)-1]
 	last.Artifacts = []table.Artifact{{Path: "junit.xml", Status: table.Partial, Problem: "cut off"}}
-	last.Evidence = []table.Evidence{{Signature: "sig", Pattern: "disk <*> is full", Level: table.Error, Occurrences: 3}}
+	last.Evidence = []table.Evidence{{Signature: "sig", Pattern: "disk <*> is full", Level: table.Error, Occurrences: 3, Sample: "disk sda is full"}}
+	last.Run.Payload = "4.21.0-0.nightly"
+	last.Crashes = []table.Crash{{Component: "etcd", Message: "nil map", Frame: "main.reconcile", Signature: "crash"}}
+	last.Operators = []table.Operator{{Operator: "etcd", Condition: "Degraded", Status: "True"}}
+	last.Spans = []table.Span{
+		{Kind: table.SpanAnsibleTask, Name: "Pull the image", Outcome: table.OutcomeFailure},
+		{Kind: table.SpanImagePull, Name: "registry.example.test/app", Outcome: table.OutcomeFailure},
+	}
+	last.Findings[0].Category, last.Findings[0].Component = table.CategoryOperator, "etcd"
+	runs[len(runs)-2].Fail(table.Finding{CauseID: "bent", Category: table.CategoryUnknown, Basis: table.BasisLead, Message: "the flange is bent"})
 	return runs
 }
 
@@ -78,8 +96,8 @@ func TestEveryNamedQuery(t *testing.T) {
 			t.Errorf("%s: its first line should be a whole sentence: %q", named.Name, named.Summary())
 		}
 		cases := namedCases[named.Name]
-		if cases == nil { // the queries about causes are checked on real logs, end to end
-			cases = append(cases, struct{ arguments, want string }{"", `\n`})
+		if cases == nil {
+			t.Errorf("%s has no case in namedCases", named.Name)
 		}
 		for _, c := range cases {
 			q, err := named.Bind(strings.Fields(c.arguments)...)

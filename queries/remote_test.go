@@ -48,7 +48,7 @@ func TestARemoteLakeGivesOnlyTheFilesThatAreNeeded(t *testing.T) {
 		must(t, err)
 		for d, days := range p.days {
 			// Whether a cause is new needs the findings, and the runs, of all time.
-			if d.name == "events" || d.stored != nil && days.isAll() && d.name != "findings" && d.name != "runs" {
+			if d.name == "events" && named.Name != "search" || d.stored != nil && days.isAll() && d.name != "findings" && d.name != "runs" {
 				t.Errorf("%s reads %s of %s", named.Name, d.name, days)
 			}
 		}

@@ -12,10 +12,17 @@ create or replace macro wilson_low(k, n) as wilson_bound(k, n, -1.95996398454005
 -- The upper end of the 95% Wilson interval for k of n.
 create or replace macro wilson_high(k, n) as wilson_bound(k, n, 1.959963984540054::double);
 
+-- k of n as a whole percentage that never rounds "some" to none or all.
+create or replace macro percent_text(k, n) as case
+    when k > 0 and 100 * k < n then '<1%'
+    when k < n and 100 * k > 99 * n then '>99%'
+    else format('{:.0f}%', 100 * k::double / n)
+end;
+
 -- A rate with its interval, as in "15% (5-36)", or "too few to tell".
 create or replace macro rate_text(k, n) as case
     when n >= setting('min_runs')
-        then format('{:.0f}% ({:.0f}-{:.0f})', 100 * k::double / n, 100 * wilson_low(k, n), 100 * wilson_high(k, n))
+        then format('{} ({:.0f}-{:.0f})', percent_text(k, n), 100 * wilson_low(k, n), 100 * wilson_high(k, n))
     else 'too few to tell'
 end;
 
@@ -65,3 +72,7 @@ create or replace macro is_much_worse(k, n, base_k, base_n) as coalesce(
     k >= setting('min_failures')
     and k / nullif(n, 0) - base_k / nullif(base_n, 0) >= setting('min_worsening') - 1e-12,
     false);
+
+-- The same for a cause. Its share is of all runs and so is small, and a doubling matters too.
+create or replace macro is_much_commoner(k, n, base_k, base_n) as
+    is_much_worse(k, n, base_k, base_n) or (k >= setting('min_failures') and k * base_n >= 2 * base_k * n);

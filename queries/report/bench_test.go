@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/flakehouse/flakehouse/internal/signature"
 	"github.com/flakehouse/flakehouse/queries"
 	"github.com/flakehouse/flakehouse/queries/internal/history"
 )
@@ -52,5 +53,7 @@ func BenchmarkLargeLake(b *testing.B) {
 var benchmarkArguments = map[string][]string{
 	"did-the-fix-hold": {"what=case 30 ", "fixed=2026-12-09"},
 	"is-it-my-pr":      {"pr=207965"},
+	"search":           {"pattern=unable to handle"},
+	"signature-rates":  {"signature=" + signature.Of("failed to sync the ggg controller: the server is unable to handle the request")},
 	"test-history":     {"test=case 30 "},
 }

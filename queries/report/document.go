@@ -148,7 +148,7 @@ func (r Rate) share() float64 { return float64(r.Count) / float64(max(r.Of, 1)) 
 var kindAdvice = map[string]string{
 	"broken":     "Compare the last good revision with the first bad one, under Broken tests, and fix or revert.",
 	"regression": "Find what was merged when the failures began, and fix or revert it.",
-	"flaky":      "Fix the test or quarantine it: it passes and fails on code that did not change it.",
+	"flaky":      "Fix the test or quarantine it: it both passes and fails with no change to blame.",
 	"slowdown":   "Find what changed in this step before it reaches its timeout.",
 	"outage":     "Find what these runs shared. They are left out of flakes and regressions.",
 }

@@ -27,10 +27,10 @@ func (r *Report) changesSection() section {
 		ID: "changes", Title: "New, worse, back and gone", Query: "causes", View: "cause_trends",
 		Intro:   "Causes whose share of all runs changed against the baseline. A rare cause comes and goes by chance.",
 		Empty:   r.orNoBaseline("No cause changed."),
-		Columns: []string{"Trend", "Cause", "This week", "Baseline", "Last seen"},
+		Columns: []string{"Cause", "Trend", "This week", "Baseline", "Last seen"},
 		Rows: rowsOf(changed, func(c Cause) []cell {
 			return []cell{
-				{Badge: *c.Trend}, {Text: c.Title, Sub: c.Category}, rate(c.Rate), rate(c.Baseline),
+				{Text: c.Title, Sub: c.Category}, {Badge: *c.Trend}, rate(c.Rate), rate(c.Baseline),
 				measure(float64(c.LastSeen.Unix()), moment(c.LastSeen)),
 			}
 		}),

@@ -3,21 +3,34 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 )
 
 func (r *Report) regressionsSection() section {
-	s := regressionTable(r.Regressions)
+	s := regressionTable(withoutEchoes(r.Regressions, r.Regressions))
 	s.ID, s.Title, s.Empty = "regressions", "Regressions", r.orNoBaseline("No job or test fails significantly more than in the baseline.")
 	s.Intro = "Failure rates on merged code that rose by more than chance allows, given everything that ran."
 	return s
 }
 
 func (r *Report) watchSection() section {
-	s := regressionTable(r.Watch)
+	s := regressionTable(withoutEchoes(r.Watch, slices.Concat(r.Regressions, r.Watch)))
 	s.ID, s.Title, s.Minor = "watch", "Watch list", true
 	s.Intro = "Near misses. Some of these are chance."
 	return s
+}
+
+// withoutEchoes drops a pooled test all of whose failures are in a job that is listed for it.
+func withoutEchoes(regressions, listed []Regression) []Regression {
+	inOneJob := map[string]int{}
+	for _, g := range listed {
+		if g.Job != nil && g.Test != nil {
+			inOneJob[*g.Test] = max(inOneJob[*g.Test], g.Rate.Count)
+		}
+	}
+	kept, _ := split(regressions, func(g Regression) bool { return g.Job != nil || inOneJob[text(g.Test)] != g.Rate.Count })
+	return kept
 }
 
 func regressionTable(regressions []Regression) section {

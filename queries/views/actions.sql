@@ -23,16 +23,23 @@ with charged as (
 ),
 described as (
     select 'cause' as kind, cause_id as problem, title, category, trend, message as evidence, artifact, line,
-        advice, coalesce(owner, component) as owner, bug
+        advice, coalesce(owner, if(category in ('operator', 'crash'), component, null)) as owner, bug
     from cause_trends
     union all by name
     select 'outage' as kind, outage_no::varchar as problem, message as evidence, label as category,
         format('{} jobs failed half their tests from {}', jobs, strftime(started_at, '%a %d %b %H:%M')) as title
     from outages
     union all by name
-    select unnest(['broken', 'regression', 'flaky']) as kind, test_key::varchar as problem, name as title,
-        'test' as category, message as evidence, owner
+    select unnest(['broken', 'regression', 'flaky']) as kind, test_key::varchar as problem, coalesce(test_id, name) as title,
+        'test' as category, message as evidence, owner, unnest([advice, null, null]) as advice
     from failing_tests
+    left join (
+        select test_key, first('Fix or revert what changed from ' || last_good_revision || ' to ' || first_bad_revision || '.'
+            order by first_bad_at, job) as advice
+        from broken_tests
+        where last_good_revision <> first_bad_revision
+        group by test_key
+    ) using (test_key)
 ),
 failures as (
     select * exclude (hit_merged_code)
@@ -48,14 +55,25 @@ retried as (
     from flaky_tests
     where blocking and retries > 0 and test_key::varchar not in (select problem from charged where kind <> 'cause')
 ),
+slow_runs as (
+    select w.kind, w.name, w.detail, arg_max(run_link(run_id, build_id, url), run_no, 3) as links
+    from slowdowns as w
+    join span_samples as s on s.kind = w.kind and s.name = w.name and s.detail is not distinct from w.detail
+    join rated_runs as r using (run_no)
+    where r.job = w.job and r.in_period and s.seconds is not null
+    group by w.kind, w.name, w.detail
+),
 slowed as (
     select
-        'slowdown' as kind, concat_ws(' ', s.kind, name, detail) as problem, problem as title, 'worse' as trend,
-        sum(s.runs)::bigint as runs, count(*) as jobs, sum(round(s.runs * (p50_s - base_p50_s))::bigint)::bigint as seconds,
+        'slowdown' as kind, concat_ws(' ', s.kind, s.name, s.detail) as problem,
+        format('{} ({}) got slower', concat_ws(' ', s.name, s.detail), replace(s.kind, '_', ' ')) as title,
+        sum(runs)::bigint as runs, count(*) as jobs, sum(round(runs * (p50_s - base_p50_s))::bigint)::bigint as seconds,
         first(format('median {}, up from {}, in {}', duration_text(p50_s), duration_text(base_p50_s), job)
-            order by extra_hours desc, job) as evidence
+            order by extra_hours desc, job) as evidence,
+        links
     from slowdowns as s
-    group by s.kind, name, detail
+    join slow_runs as r on r.kind = s.kind and r.name = s.name and r.detail is not distinct from s.detail
+    group by s.kind, s.name, s.detail, links
 )
 select
     row_number() over (order by seconds desc, runs desc, kind, title, problem) as rank,

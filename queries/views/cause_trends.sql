@@ -1,7 +1,7 @@
 -- One row for each cause of the period or its baseline, with its cost and trend. Runs in outages count.
 -- column: runs, of_runs: Runs of the period with this cause, and all its rated runs.
 -- column: base_runs, base_of_runs: The same for the baseline.
--- column: trend: new: never seen before. returned: seen before the baseline but not in it, or significantly absent for its last 7 days or more. gone: in the baseline only. worse, better: by the tests of a regression. Else steady. NULL with no baseline.
+-- column: trend: new: never seen before. returned: seen before the baseline but not in it, or significantly absent for its last 7 days or more. gone: in the baseline only. worse, better: by the tests of a regression, with a change of 5 points or a doubling. Else steady. NULL with no baseline.
 -- column: hours: CI time of its runs in the period.
 -- column: retests: Those of its runs that were run again on the same revision of a pull request.
 -- column: pull_requests: Pull requests that it hit.
@@ -25,7 +25,7 @@ counted as (
         max(started_at) as last_seen,
         max(day) filter (not in_period) as last_base_day,
         max(run_no) as latest,
-        arg_max(run_link(run_id, build_id, url), run_no, 3) as links
+        arg_max(run_link(run_id, build_id, url), run_no, 3) as latest_links
     from rated_runs join run_causes using (run_id)
     group by cause_id
 ),
@@ -63,12 +63,13 @@ select
         when runs = 0 then 'gone'
         when base_runs = 0 then if(t.cause_id in (select cause_id from seen_earlier), 'returned', 'new')
         when had_gone then 'returned'
-        when p_worse <= worse_cutoff and is_much_worse(runs, of_runs, base_runs, base_of_runs) then 'worse'
-        when p_better <= better_cutoff and is_much_worse(base_runs, base_of_runs, runs, of_runs) then 'better'
+        when p_worse <= worse_cutoff and is_much_commoner(runs, of_runs, base_runs, base_of_runs) then 'worse'
+        when p_better <= better_cutoff and is_much_commoner(base_runs, base_of_runs, runs, of_runs) then 'better'
         else 'steady'
     end as trend,
     hours, retests, pull_requests, jobs, platforms, first_seen, last_seen,
-    c.component, c.message, c.artifact, c.line, c.basis, c.explained, c.advice, c.owner, c.bug, links
+    c.component, c.message, c.artifact, c.line, c.basis, c.explained, c.advice, c.owner, c.bug,
+    latest_links[:if(runs > 0, runs, 3)] as links
 from tested as t
 cross join cutoffs
 join rated_runs as r on r.run_no = t.latest

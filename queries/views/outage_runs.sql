@@ -1,8 +1,9 @@
 -- One row for each run that belongs to an outage, whatever the filters.
 -- An outage is runs of 3 or more jobs, under 4 hours apart, that each fail half their tests,
 -- or that share a cause and are most of the runs of their window. The window is the time from
--- the first to the last of them, or the 4 hours from any one. A failing assertion, or the lack
--- of any evidence, is not a shared cause; and one pull request alone makes no outage.
+-- the first to the last of them, or the 4 hours from any one. The lack of any evidence is not a
+-- cause to share, and one pull request alone makes no outage. A failing test makes one only if it came
+-- and went, with three quarters of its runs in one burst of under a day: else it is broken or regressed.
 -- column: outage_no: Numbers the outages in order of start.
 -- column: is_mass_failure: The run failed half its tests or more.
 -- cached
@@ -25,12 +26,12 @@ mass_failures as materialized (
 ),
 -- Runs with a sign that others may share. Mass failure is the sign NULL.
 signs as materialized (
-    select timed.*, null::varchar as sign
+    select timed.*, null::varchar as sign, false as is_test
     from timed semi join mass_failures using (run_id)
     union all
-    select timed.*, cause_id
+    select timed.*, cause_id, category = 'test'
     from timed join run_causes using (run_id)
-    where category <> 'test' and basis <> 'missing' and not (basis = 'symptom' and category = 'unknown')
+    where basis <> 'missing' and not (basis = 'symptom' and category = 'unknown')
 ),
 gaps as (
     select *, is_new_burst(at_s, lag(at_s) over (partition by sign order by at_s, run_id)) as starts_burst
@@ -44,8 +45,9 @@ whole_bursts as (
     select sign, min(at_s) as from_s, max(at_s) as to_s
     from chained
     group by sign, burst
-    having count(distinct job) >= setting('outage_jobs') and count(distinct change) > 1
+    qualify count(distinct job) >= setting('outage_jobs') and count(distinct change) > 1
         and (sign is null or 2 * count(*) > max(last_place) - min(first_place) + 1)
+        and (not bool_or(is_test) or to_s - from_s < 86400 and count(*) >= 0.75 * sum(count(*)) over (partition by sign))
 ),
 -- A cause that is always about is one endless burst, so look for its dense hours too.
 runs_ahead as (
@@ -55,7 +57,7 @@ runs_ahead as (
 dense_hours as (
     select sign, at_s as from_s, max(at_s) over ahead as to_s
     from signs join runs_ahead using (run_id)
-    where sign is not null
+    where sign is not null and not is_test
     window ahead as (partition by sign order by at_s range between current row and outage_reach_s() following)
     qualify 2 * count(*) over ahead > all_runs
         and count(distinct job) over ahead >= setting('outage_jobs')

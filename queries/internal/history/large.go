@@ -108,6 +108,11 @@ func (g *largeGenerator) run(start time.Time) *Run {
 	for i := range evidencePerRun {
 		r.addEvidence(g.errors[i*100+g.skewed(100)])
 	}
+	if r.Run.Result.Failed() { // some of the noise is taken for leads, as in real logs
+		for _, e := range r.Evidence[len(r.Evidence)-3:] {
+			r.addLead(e.Pattern)
+		}
+	}
 	return r
 }
 
@@ -119,15 +124,19 @@ func (g *largeGenerator) fail(r *Run, tests []string) {
 		message := g.errors[2000+g.skewed(1000)]
 		r.FailInstall("bootstrap-timeout", table.CategoryBootstrap).addEvidence(message)
 		r.Findings[0].Basis, r.Findings[0].Rule = table.BasisSymptom, ""
-		r.Findings = append(r.Findings, table.Finding{
-			Rank: 2, CauseID: "error:" + signature.Of(message), Category: table.CategoryUnknown, Basis: table.BasisLead,
-			Kind: table.KindInstallLog, Title: message, Message: message, Signature: signature.Of(message),
-		})
+		r.addLead(message)
 	case luck < 0.25:
 		for range 1 + g.skewed(6) {
 			r.FailTests(tests[g.skewed(testsPerRun)])
 		}
 	}
+}
+
+func (r *Run) addLead(message string) {
+	r.Findings = append(r.Findings, table.Finding{
+		Rank: int64(len(r.Findings) + 1), CauseID: "unknown/" + signature.Of(message), Category: table.CategoryUnknown, Basis: table.BasisLead,
+		Kind: table.KindInstallLog, Comparable: true, Title: message, Message: message, Signature: signature.Of(message),
+	})
 }
 
 func (r *Run) addEvidence(message string) {

@@ -1,7 +1,13 @@
--- Where the cause is only a symptom, the run's likeliest unknown error says more.
-with leads as (
+-- Where the cause is only a symptom, the run's likeliest unknown error says more,
+-- unless a passing run of the same job prints it too.
+with noise as (
+    select distinct job, signature
+    from period.evidence join rated_runs using (run_id)
+    where not is_failed and signature in (select signature from period.findings where basis = 'lead')
+),
+leads as (
     select run_id, arg_min({signature: signature, message: message, artifact: artifact, line: line}, rank) as lead
-    from period.findings
+    from period.findings join rated_runs using (run_id) anti join noise using (job, signature)
     where basis = 'lead'
     group by run_id
 ),
