@@ -121,4 +121,13 @@ func BenchmarkNothingNew(b *testing.B) {
 		}
 		b.ReportMetric(float64(bucket.requests.Load())/float64(b.N), "requests/op")
 	})
+	b.Run("nightly", func(b *testing.B) {
+		night := NightlyOptions{Options: opt, Reports: b.TempDir(), Lookback: 30 * day}
+		night.now = func() time.Time { return monday.Add(7 * day) } // so that the report is of these runs
+		for b.Loop() {
+			if summary, err := Nightly(b.Context(), []Source{src}, night); err != nil || summary.Ingest.Known != len(runs) {
+				b.Fatal(summary.Ingest, err)
+			}
+		}
+	})
 }

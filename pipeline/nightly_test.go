@@ -41,14 +41,14 @@ func newNights(t *testing.T) *nights {
 	return n
 }
 
-func (n *nights) run(afterMonday time.Duration, want NightStatus, sources ...Source) (NightlySummary, error) {
+func (n *nights) run(afterMonday time.Duration, want NightStatus, sources ...Source) NightlySummary {
 	n.t.Helper()
 	n.now = func() time.Time { return monday.Add(afterMonday) }
 	summary, err := Nightly(n.t.Context(), sources, n.NightlyOptions)
 	if summary.Status != want || (err == nil) != (want == NightOK) || errors.Is(err, ErrIncomplete) != (want == NightIncomplete) {
 		n.t.Fatalf("status %q, error %v; want %s", summary.Status, err, want)
 	}
-	return summary, err
+	return summary
 }
 
 func (n *nights) wantFile(name string, parts ...string) {
@@ -82,7 +82,7 @@ func wantParts(t *testing.T, text string, parts ...string) {
 func TestANightPublishesAndPostsEachWeekOnce(t *testing.T) {
 	src := Source{Address: prowtest.Bucket(prowtest.Series(14, monday, 12*time.Hour)...).Write(t, t.TempDir())}
 	n := newNights(t)
-	summary, _ := n.run(7*day, NightOK, src)
+	summary := n.run(7*day, NightOK, src)
 	n.wantFile("2026-W50.html", "2026-W50")
 	n.wantFile("2026-W50.md", "2026-W50")
 	n.wantFile("2026-W50.json", `"2026-W50"`)
@@ -107,17 +107,16 @@ func TestAFailingSourceOrStepStopsNothingElse(t *testing.T) {
 	n := newNights(t)
 
 	n.status <- http.StatusForbidden
-	_, err := n.run(7*day, NightFailed, good)
-	if text := err.Error(); !strings.Contains(text, "403") || strings.Contains(text, "s3cr3t") {
-		t.Errorf("the webhook's error is %v", err)
+	if text := n.run(7*day, NightFailed, good).err().Error(); !strings.Contains(text, "403") || strings.Contains(text, "s3cr3t") {
+		t.Errorf("the webhook's error is %s", text)
 	}
 	n.wantFile("nightly.prom", `flakehouse_nightly_step_failed{step="webhook"} 1`, "flakehouse_nightly_last_ok_timestamp_seconds 0\n")
 
 	n.status <- http.StatusServiceUnavailable
-	ok, _ := n.run(7*day+time.Hour, NightOK, good)
+	ok := n.run(7*day+time.Hour, NightOK, good)
 	n.wantPost("2026-W50") // the verdict that was refused
 
-	summary, _ := n.run(8*day, NightIncomplete, gone, good)
+	summary := n.run(8*day, NightIncomplete, gone, good)
 	if summary.Ingest.Known != 7 || summary.Report == "" || !summary.LastOK.Equal(ok.FinishedAt) {
 		t.Errorf("summary %+v", summary)
 	}
@@ -144,7 +143,7 @@ func TestExpiredRunsAreNotFetchedAgain(t *testing.T) {
 		t.Errorf("kept %d runs, %d of them with events", kept, withEvents)
 	}
 	server.TakeRequests()
-	summary, _ := n.run(10*day, NightOK, src)
+	summary := n.run(10*day, NightOK, src)
 	if keys := downloads(server.TakeRequests()); len(keys) > 0 || summary.Ingest.Expired != 5 {
 		t.Errorf("fetched %v; %v", keys, summary.Ingest)
 	}

@@ -34,8 +34,8 @@ func TestASignalStopsAnIngestCleanly(t *testing.T) {
 		if err := child.Process.Signal(signal); err != nil {
 			t.Fatal(err)
 		}
-		if <-ended; child.ProcessState.ExitCode() != exitInterrupted || !strings.Contains(stderr.String(), "interrupted") {
-			t.Errorf("after %s: %s: %s", signal, child.ProcessState, &stderr)
+		if err := <-ended; child.ProcessState.ExitCode() != exitInterrupted || !strings.Contains(stderr.String(), "interrupted") {
+			t.Errorf("after %s: %v: %s", signal, err, &stderr)
 		}
 	}
 }

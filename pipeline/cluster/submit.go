@@ -133,7 +133,7 @@ func (s submitter) watch(ctx context.Context, id string, progress func(ingest.Pr
 func (s submitter) poll(ctx context.Context, id string) (p ingest.Progress, ok bool) {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
-	described, err := s.temporal.DescribeWorkflowExecution(ctx, id, "")
+	described, err := s.temporal.DescribeWorkflow(ctx, id, "")
 	if err != nil {
 		return ingest.Progress{Waiting: "waiting for the Temporal server at " + s.settings.Address}, false
 	}
@@ -141,8 +141,8 @@ func (s submitter) poll(ctx context.Context, id string) (p ingest.Progress, ok b
 	if err != nil || answer.Get(&p) != nil {
 		return ingest.Progress{Waiting: fmt.Sprintf("waiting for a worker on task queue %q", s.settings.TaskQueue)}, false
 	}
-	taken := len(described.GetPendingActivities()) == 0
-	for _, pending := range described.GetPendingActivities() {
+	taken := len(described.RawResponse.GetPendingActivities()) == 0
+	for _, pending := range described.RawResponse.GetPendingActivities() {
 		if failure := pending.GetLastFailure(); failure != nil && p.Waiting == "" {
 			p.Waiting = "trying again after: " + failure.GetMessage()
 		}

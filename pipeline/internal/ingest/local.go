@@ -83,7 +83,7 @@ func (r *localRun) readAndCommit(ctx, commitCtx context.Context, tasks []Task) e
 		}
 		if err := r.commit(commitCtx); err != nil {
 			stopReading()
-			<-read
+			<-read //nolint:errcheck // It only says that reading was stopped.
 			return err
 		}
 	}

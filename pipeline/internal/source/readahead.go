@@ -148,10 +148,10 @@ func (d *download) fetch(ctx context.Context) {
 		n += more
 	}
 	d.head = head[:n]
-	switch err { //nolint:errorlint // A wrapped EOF is a failed download.
-	case nil:
+	switch {
+	case err == nil:
 		d.rest = body
-	case io.EOF:
+	case err == io.EOF: //nolint:errorlint // A wrapped EOF is a failed download.
 		d.err = body.Close()
 	default:
 		d.err = errors.Join(err, body.Close())
