@@ -64,11 +64,8 @@ func (l *Lake) attempt(ctx context.Context, operation string, plan func(head *Sn
 		return nil, err
 	}
 	c, err := plan(head)
-	if errors.Is(err, fs.ErrNotExist) {
-		// A vacuum since then explains a missing file; anything else is damage.
-		if newer, headErr := l.Head(ctx); headErr == nil && newer.entry.Floor > head.entry.Floor {
-			return nil, errLostRace
-		}
+	if l.overtaken(ctx, head, err) {
+		return nil, errLostRace
 	}
 	if err != nil || c == nil {
 		return head, err

@@ -116,6 +116,22 @@ func TestReaderAcrossCompactAndVacuum(t *testing.T) {
 	wantRuns(t, l, runA, runB)
 }
 
+func TestAnotherVacuumIsNotTakenForDamage(t *testing.T) {
+	for _, pause := range [][2]string{{"get", manifestPrefix}, {"list", dataPrefix}, {"get", dataPrefix}} {
+		s := newMemStore()
+		other := openOn(t, s)
+		ingest(t, other, runA)
+		ingest(t, other, runB)
+		paused := openOn(t, pausedAt(s, pause[0], pause[1], func() {
+			got(other.Compact(t.Context(), false))(t)
+			got(other.Vacuum(t.Context(), 0, false))(t)
+		}))
+		got(paused.Vacuum(t.Context(), week, false))(t)
+		got(paused.Compact(t.Context(), false))(t)
+		wantRuns(t, paused, runA, runB)
+	}
+}
+
 func TestRaceToCreate(t *testing.T) {
 	for _, pause := range [][2]string{{"list", manifestPrefix}, {"create", manifestPrefix}, {"create", logPrefix}} {
 		s := newMemStore()

@@ -85,30 +85,52 @@ func (l *Lake) LocalRoot() string {
 // Head returns the newest version. A damaged head is an error, never a reason
 // to fall back to an older one.
 func (l *Lake) Head(ctx context.Context) (*Snapshot, error) {
-	known, version := l.newest.Load(), int64(-1)
-	list := store.ListOptions{Prefix: logPrefix}
+	known := l.newest.Load()
+	for tried := int64(-1); ; {
+		version, err := l.newestVersion(ctx, known)
+		if err != nil {
+			return nil, err
+		}
+		if known != nil && known.version == version {
+			return known, nil
+		}
+		head, err := l.snapshotAt(ctx, version)
+		if err == nil {
+			l.newest.Store(head)
+		}
+		if !errors.Is(err, fs.ErrNotExist) || version == tried {
+			return head, err
+		}
+		tried = version // a newer version and a vacuum may have come since the listing
+	}
+}
+
+func (l *Lake) newestVersion(ctx context.Context, known *Snapshot) (int64, error) {
+	list, version := store.ListOptions{Prefix: logPrefix}, int64(-1)
 	if known != nil {
 		list.StartAt = logKey(known.version)
 	}
 	for object, err := range l.store.List(ctx, list) {
 		if err != nil {
-			return nil, fmt.Errorf("find the lake's newest version: %w", err)
+			return 0, fmt.Errorf("find the lake's newest version: %w", err)
 		}
 		if v, ok := versionOf(object.Key); ok {
 			version = v
 		}
 	}
 	if version < 0 {
-		return nil, fmt.Errorf("%w at %s: `flakehouse ingest` makes one, and --lake names another", ErrNoLake, l.Location())
+		return 0, fmt.Errorf("%w at %s: `flakehouse ingest` makes one, and --lake names another", ErrNoLake, l.Location())
 	}
-	if known != nil && known.version == version {
-		return known, nil
+	return version, nil
+}
+
+// overtaken reports whether a vacuum since an older version explains an error, which else is damage.
+func (l *Lake) overtaken(ctx context.Context, older *Snapshot, err error) bool {
+	if !errors.Is(err, fs.ErrNotExist) {
+		return false
 	}
-	head, err := l.snapshotAt(ctx, version)
-	if err == nil {
-		l.newest.Store(head)
-	}
-	return head, err
+	head, err := l.Head(ctx)
+	return err == nil && head.entry.Floor > older.entry.Floor
 }
 
 func (l *Lake) snapshotAt(ctx context.Context, version int64) (*Snapshot, error) {

@@ -29,10 +29,18 @@ func (l *Lake) Vacuum(ctx context.Context, grace time.Duration, dryRun bool) (Va
 	if grace < 0 {
 		return VacuumResult{}, errors.New("a grace period cannot be negative")
 	}
-	head, err := l.Head(ctx)
-	if err != nil {
-		return VacuumResult{}, err
+	for {
+		head, err := l.Head(ctx)
+		if err != nil {
+			return VacuumResult{}, err
+		}
+		if result, err := l.vacuumFrom(ctx, head, grace, dryRun); !l.overtaken(ctx, head, err) {
+			return result, err
+		}
 	}
+}
+
+func (l *Lake) vacuumFrom(ctx context.Context, head *Snapshot, grace time.Duration, dryRun bool) (VacuumResult, error) {
 	floor, err := l.headAsOf(ctx, head, l.now().Add(-grace))
 	if err != nil {
 		return VacuumResult{}, err
