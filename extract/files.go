@@ -115,19 +115,19 @@ func (x *extraction) decode(f *format.File, content io.Reader, depth int) {
 	}
 	f.Bytes = outer.n
 	if err != nil {
-		f.Damaged("%s", describe(err, stream))
+		f.Damaged("%s", describe(err, stream, outer))
 	}
 	x.boundSigns(f)
 }
 
-func describe(err error, stream *decode.Stream) string {
-	if wrapping := cmp.Or(stream.Compression, stream.Archive); wrapping != "" && errors.Is(err, io.ErrUnexpectedEOF) {
-		return "the " + wrapping + " data is cut off"
+func describe(err error, stream *decode.Stream, content *counter) string {
+	switch {
+	case !errors.Is(err, io.ErrUnexpectedEOF):
+		return err.Error()
+	case stream.Compression != "" && !errors.Is(content.err, io.EOF):
+		return "the " + stream.Compression + " data is cut off"
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return "it is cut off"
-	}
-	return err.Error()
+	return "it is cut off"
 }
 
 func (x *extraction) parseSafely(f *format.File, stream *decode.Stream, depth int) (err error) {
@@ -202,7 +202,7 @@ func (x *extraction) readArchive(archive *format.File, stream *decode.Stream, de
 		return x.events.err
 	})
 	if skipped > 0 {
-		archive.Remark("%d members were passed over: rendered assets, audit logs, metrics and the like", skipped)
+		archive.Remark("members passed over, such as rendered assets, audit logs and metrics: %d", skipped)
 	}
 	return err
 }

@@ -59,7 +59,7 @@ func describeRun(run *format.Run) {
 	}
 	if row.StartedAt.IsZero() {
 		row.StartedAt = format.Time(run.First)
-		if row.FinishedAt.IsZero() {
+		if row.FinishedAt.IsZero() && run.Last > run.First {
 			row.FinishedAt = format.Time(run.Last)
 		}
 	}

@@ -62,7 +62,9 @@ func (r *router) flush() {
 	scope.LastRecord, scope.LastTime = f.Events, max(scope.LastTime, rec.time)
 	f.Run.Saw(rec.time)
 
-	r.lastWord = nil
+	if !rec.known {
+		r.ending.next(rec.level)
+	}
 	if rec.role == "" && !rec.fault && (rec.known || !grave && !troubled) {
 		return
 	}
@@ -78,8 +80,8 @@ func (r *router) flush() {
 		f.AddSign(sign)
 	}
 	sign.Fault = sign.Fault || rec.fault
-	if !isClusterLog(f.Kind) && (rec.level == table.Fatal || rec.level == table.Error && rec.format == format.Text) {
-		r.lastWord = sign
+	if !isClusterLog(f.Kind) {
+		r.ending.note(rec, sign)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 	"github.com/flakehouse/flakehouse/extract/internal/lines"
-	"github.com/flakehouse/flakehouse/extract/table"
 	"github.com/flakehouse/flakehouse/internal/redact"
 )
 
@@ -52,13 +51,13 @@ type router struct {
 	// fixedLine, if not 0, is the number that every line gets.
 	fixedLine int64
 
-	line    format.Line
-	pending record
-	secrets redact.Block
-	pattern []byte
-	tally   formatTally
-	// lastWord is the sign of the last record, if a log that ends there has failed.
-	lastWord *format.Sign
+	line       format.Line
+	afterBlank bool
+	pending    record
+	secrets    redact.Block
+	pattern    []byte
+	tally      formatTally
+	ending     ending
 }
 
 func (x *extraction) readLog(f *format.File, text io.Reader, fixedLine int64) error {
@@ -74,13 +73,13 @@ func (x *extraction) readLog(f *format.File, text io.Reader, fixedLine int64) er
 	report, err := lines.Each(text, lines.Options{Longest: x.run.Limits.LineBytes, Splitter: splitter}, r.route)
 	r.end()
 	if report.Cut > 0 {
-		f.Damaged("%d lines were cut at %d bytes (limits.line_bytes)", report.Cut, x.run.Limits.LineBytes)
+		f.Damaged("lines cut at %d bytes (limits.line_bytes): %d", x.run.Limits.LineBytes, report.Cut)
 	}
 	if report.Resplit {
 		f.Remark("its newlines were lost, and were put back where records seem to start")
 	}
 	if r.echo.dropped > 0 {
-		f.Remark("%d lines repeat another file of the run, which has their rows", r.echo.dropped)
+		f.Remark("lines that repeat another file of the run, which has their rows: %d", r.echo.dropped)
 	}
 	return err
 }
@@ -95,6 +94,11 @@ func stopOn(failure *error, r io.Reader) io.Reader {
 }
 
 func (r *router) route(text []byte, number int64) {
+	// No parser tells one blank line from many.
+	if len(text) == 0 && r.afterBlank {
+		return
+	}
+	r.afterBlank = len(text) == 0
 	l := &r.line
 	if r.fixedLine != 0 {
 		number = r.fixedLine
@@ -169,12 +173,10 @@ func (r *router) end() {
 		}
 	}
 	r.flush()
-	if r.lastWord != nil {
-		r.lastWord.Fault, r.lastWord.Role = true, table.RoleVerdict
-	}
 	for _, w := range r.watchers {
 		w.End()
 	}
+	r.ending.judge(r.file)
 	r.file.Flush = func() {}
 	if r.fixedLine == 0 {
 		r.file.Format = r.tally.commonest()

@@ -39,8 +39,12 @@ func installVerdict(run *format.Run) (format.Verdict, bool) {
 
 func installMayHaveFailed(run *format.Run) bool {
 	install, found := installVerdict(run)
+	return found && (install.Result == table.Failure || install.Result != table.Success && failedInCI(run))
+}
+
+func failedInCI(run *format.Run) bool {
 	ci, _ := lastBest(run.Verdicts, func(v format.Verdict) bool { return v.Judge >= format.ByHarness })
-	return found && (install.Result == table.Failure || install.Result != table.Success && ci.Result.Failed())
+	return ci.Result.Failed()
 }
 
 func settleInstall(run *format.Run) {
@@ -54,7 +58,7 @@ func settleInstall(run *format.Run) {
 	}
 	row.InstallResult = install.Result
 	step := install.File.Segments[0].Scope.Step
-	if install.Result != table.Success && step != "" && step == row.FailedStep {
+	if failedInCI(run) && (install.Result == table.Aborted || install.Result == table.Unknown && step != "" && step == row.FailedStep) {
 		// The step was ended from outside, so the log has no verdict of its own.
 		row.InstallResult = table.Failure
 	}
@@ -79,10 +83,15 @@ func settleResult(run *format.Run, signs []settledSign) {
 	default:
 		row.Result = verdict.Result
 	}
-	if verdict.Judge < format.ByHarness && (row.Result == table.Success || row.Result == table.Unknown) && slices.ContainsFunc(signs, func(s settledSign) bool {
+	fault := slices.IndexFunc(signs, func(s settledSign) bool {
 		return s.Fault && !s.Recovered && !s.Aside && (!run.ClusterHealthy || isPrimary(s.file.Kind))
-	}) {
+	})
+	if fault >= 0 && verdict.Judge < format.ByHarness && (row.Result == table.Success || row.Result == table.Unknown) {
 		row.Result = table.Failure
+		// An old bundle has no service records to say so, but is of a bootstrap all the same.
+		if signs[fault].file.Kind == table.KindBundle && row.InstallResult != table.Success {
+			row.InstallResult, row.FailedStage = table.Failure, table.StageBootstrap
+		}
 	}
 	if row.Result == table.Success {
 		row.FailedStep = ""

@@ -122,6 +122,7 @@ func (c *candidate) assertion() {
 
 func (c *candidate) missing() {
 	c.CauseID, c.Category, c.Basis, c.tier = "unknown/missing-evidence", table.CategoryUnknown, table.BasisMissing, missingTier
+	c.Comparable = false
 	c.Title, c.Advice = "A log that might show why is missing", "Find out why the file is damaged or was removed; the cause may have been in it."
 }
 

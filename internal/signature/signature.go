@@ -4,6 +4,7 @@
 package signature
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 
@@ -46,6 +47,18 @@ func AppendPattern(to, message []byte) []byte {
 	for i := 0; i < len(message); {
 		b := message[i]
 		if classes[b]&separator != 0 {
+			if b == ')' {
+				if kept, isGloss := withoutGloss(to[start:]); isGloss {
+					to = to[:start+len(kept)]
+					holeEnd, i = len(to), i+1
+					continue
+				}
+			}
+			if b == '<' && i+1 < len(message) && classes[message[i+1]]&digit != 0 {
+				// "<1 sec" is a number.
+				i++
+				continue
+			}
 			if b > ' ' {
 				to = append(to, b)
 			} else if len(to) > start && to[len(to)-1] != ' ' {
@@ -77,6 +90,12 @@ func AppendPattern(to, message []byte) []byte {
 		to = to[:len(to)-1]
 	}
 	return to
+}
+
+// withoutGloss drops a bracket after a hole that only spells the value again, or is empty: "<*> (<*>".
+func withoutGloss(pattern []byte) (kept []byte, found bool) {
+	kept, found = bytes.CutSuffix(bytes.TrimSuffix(pattern, []byte(Hole)), []byte(" ("))
+	return kept, found && bytes.HasSuffix(kept, []byte(Hole))
 }
 
 type class uint16

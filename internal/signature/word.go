@@ -20,7 +20,7 @@ func (w *word) isVariable() bool {
 		return !w.isCode(text)
 	case w.holds&at != 0:
 		return len(text) > 1
-	case w.holds&dot != 0 && isHost(bytes.TrimRight(text, ".")):
+	case w.holds&dot != 0 && (isHost(bytes.TrimRight(text, ".")) || w.hasPort()):
 		return true
 	case w.holds&dash != 0 && hasGeneratedPart(text):
 		return true
@@ -47,6 +47,9 @@ func isNamedObject(text []byte, holds class) bool {
 // isCode reports whether a word with a digit says what went wrong, not to whom.
 func (w *word) isCode(text []byte) bool {
 	text = bytes.TrimRight(text, ".")
+	if len(text) <= 3 && w.isExitCode() {
+		return true
+	}
 	if len(text) == 3 && (text[0] == '4' || text[0] == '5') && classes[text[1]]&classes[text[2]]&digit != 0 {
 		return announcesStatus(w.previous) || startsReasonPhrase(w.message[w.to:])
 	}
@@ -58,6 +61,20 @@ func (w *word) isCode(text []byte) bool {
 		return true
 	}
 	return false
+}
+
+func (w *word) isExitCode() bool {
+	if string(w.previous) != "status" && string(w.previous) != "code" {
+		return false
+	}
+	before := bytes.TrimRight(w.message[:w.from], ": ")
+	before = before[:max(0, len(before)-len(w.previous))]
+	return bytes.HasSuffix(before, []byte("exit ")) || bytes.HasSuffix(before, []byte("exited with "))
+}
+
+// hasPort recognises host:443, and file.go:12 with it.
+func (w *word) hasPort() bool {
+	return w.to+1 < len(w.message) && w.message[w.to] == ':' && classes[w.message[w.to+1]]&digit != 0
 }
 
 func announcesStatus(previous []byte) bool {

@@ -48,7 +48,9 @@ func (w *watcher) Line(l *format.Line) {
 	switch {
 	case w.summaryLine(l, text):
 	case l.Format == format.JSONLog && string(l.Component) == "entrypoint":
-		l.Fault = format.IsGrave(l.Level)
+		if l.Fault = format.IsGrave(l.Level); format.Has(text, "Process did not finish before") {
+			w.conclude(l, table.Failure)
+		}
 	case format.Has(text, "error: failed to execute wrapped command"):
 		l.Fault = true
 	case l.Format == format.CIOperator:
@@ -130,7 +132,8 @@ func (w *watcher) endStep(l *format.Line, step string, failed bool, seconds *flo
 
 	span := table.Span{Name: step, Detail: w.phase, Line: l.Number}
 	if at := slices.IndexFunc(w.running, func(s table.Span) bool { return s.Name == step }); at >= 0 {
-		span, w.running = w.running[at], slices.Delete(w.running, at, at+1)
+		span = w.running[at]
+		w.running = slices.Delete(w.running, at, at+1)
 	} else if seconds == nil {
 		// Each container of the pod reports the same failure.
 		noteFailure(w.file.Run, step)

@@ -19,7 +19,7 @@ var Format = format.Format{
 	Breaks: format.Breaks{
 		Header: []string{`created by`},
 		Start: []string{
-			`panic: `, `fatal error: `, `\[signal SIG`, `goroutine \d+ (?:gp=\S+ m=\S+ (?:mp=\S+ )?)?\[`,
+			`\t?panic: `, `Observed a panic: `, `fatal error: `, `\[signal SIG`, `goroutine \d+ (?:gp=\S+ m=\S+ (?:mp=\S+ )?)?\[`,
 			`\t?/\S+\.(?:go|s):\d+`, `[\w./%-]+\.[\w.()*/\[\]-]+\((?:0x|\{|\.\.\.|\))`, `panic\((?:0x|\{)`,
 		},
 	},

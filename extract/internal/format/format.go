@@ -92,8 +92,8 @@ type Line struct {
 	Held [2][]byte
 }
 
-// Plain reports whether no header or parser has named the line's format.
-func (l *Line) Plain() bool { return l.Format == Text }
+// Plain reports whether no header or parser has named the line's format. Zuul's stamp stands before any program's output.
+func (l *Line) Plain() bool { return l.Format == Text || l.Format == Zuul }
 
 // Names of the line formats that more than one package needs.
 const (

@@ -11,33 +11,40 @@ import (
 // A bootstrap cannot finish without these. Other units fail on healthy machines too.
 var vitalUnits = []string{"bootkube.service", "release-image.service", "node-image-pull.service"}
 
-// unitWatcher marks a vital unit that keeps failing, or an Ignition fetch that never ends, as a fault.
+// unitWatcher fails the bootstrap where a vital unit keeps failing, or a fetch that it needs never ends.
 type unitWatcher struct {
 	file *format.File
-	// failed is the unit that has failed and not yet succeeded.
+	// failed is the unit that has failed and not yet succeeded, and failures how often.
 	failed   string
-	failures []*format.Sign
+	failures int
+	sign     *format.Sign
+	// lastTrouble counts the file's records up to the last failure or retry, if any.
+	lastTrouble int64
 }
 
-// A unit that failed once and was started again may still be on its way.
-const failuresThatLast = 2
+const (
+	// A unit that failed once and was started again may still be on its way.
+	failuresThatLast = 2
+	endingRecords    = 20
+)
 
 func (w *unitWatcher) Line(l *format.Line) {
-	if l.Format != format.Journal {
-		return
-	}
-	switch string(l.Component) {
-	case "systemd", "init.scope":
+	switch {
+	case l.Format == format.Journal && (string(l.Component) == "systemd" || string(l.Component) == "init.scope"):
 		w.systemd(l)
-	case "ignition":
-		// Such a fault fades like any line, once the machine gets its config and boots on.
-		l.Fault = format.Has(l.Text, "GET error: ")
-	case "bootkube.sh":
-		if string(l.Text) == "bootkube.service complete" {
-			w.file.Recover()
-			w.succeeded()
-		}
+	case l.Format == format.Journal && format.HasAny(l.Text, "GET error: ", "Pull failed. Retrying"), l.Plain() && isIgnitionOnConsole(l.Text):
+		w.lastTrouble = w.file.Events + 1
+	case l.Format == format.Journal && format.Has(l.Text, "GET result: OK"):
+		w.lastTrouble = 0
+	case string(l.Text) == "bootkube.service complete":
+		w.file.Recover()
+		w.succeeded()
 	}
+}
+
+// [  101.3] ignition[700]: GET error: ...
+func isIgnitionOnConsole(text []byte) bool {
+	return format.HasAny(text, "[", "ignition[") && format.Holds(text[:min(len(text), 60)], "]: GET error: ")
 }
 
 func (w *unitWatcher) systemd(l *format.Line) {
@@ -46,28 +53,29 @@ func (w *unitWatcher) systemd(l *format.Line) {
 		return
 	}
 	switch {
+	case format.Has(news, "Main process exited") && !format.Holds(news, "status=0/"):
+		w.failed, w.lastTrouble = string(unit), w.file.Events+1
 	case format.Has(news, "Failed with result"):
-		sign := &format.Sign{Role: table.RoleVerdict, Component: string(unit), Text: string(l.Text), Line: l.Number, LastTime: l.Time}
-		if len(w.failures) < failuresThatLast {
-			w.file.Note(nil, sign)
-			w.failures = append(w.failures, sign)
+		if w.sign == nil {
+			w.sign = &format.Sign{Role: table.RoleVerdict, Component: string(unit), Text: string(l.Text), Line: l.Number, LastTime: l.Time}
+			w.file.Note(nil, w.sign)
 		}
-		w.failed, l.Known = string(unit), true
-	case format.HasAny(news, "Succeeded", "Deactivated successfully") && string(unit) == w.failed:
+		w.failures++
+		w.failed, w.lastTrouble, l.Known = string(unit), w.file.Events+1, true
+	case format.HasAny(news, "Succeeded", "Deactivated successfully") && (string(unit) == w.failed || w.failed == ""):
 		w.succeeded()
 	}
 }
 
 func (w *unitWatcher) succeeded() {
-	for _, sign := range w.failures {
-		sign.Recovered = true
+	if w.sign != nil {
+		w.sign.Recovered = true
 	}
-	w.failed, w.failures = "", nil
+	*w = unitWatcher{file: w.file}
 }
 
 func (w *unitWatcher) End() {
-	const restartLines = 20
-	for _, sign := range w.failures {
-		sign.Fault = len(w.failures) >= failuresThatLast || w.file.Events-sign.LastRecord < restartLines
+	if w.failures >= failuresThatLast || w.lastTrouble > 0 && w.file.Events-w.lastTrouble < endingRecords {
+		w.file.AddVerdict(format.Verdict{Judge: format.ByState, Install: true, Result: table.Failure, Stage: table.StageBootstrap})
 	}
 }

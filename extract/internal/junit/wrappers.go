@@ -2,11 +2,13 @@ package junit
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/flakehouse/flakehouse/extract/internal/cioperator"
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/signature"
 )
 
 var stepCase = regexp.MustCompile(`^Run (?:multi-stage test|template) \S+ - (\S+) container \S+$`)
@@ -23,12 +25,24 @@ func readWrapper(f *format.File, a *attempt, c *testCase) {
 	}
 	span := table.Span{Name: m[1], DurationS: a.seconds, Outcome: table.OutcomeSuccess, Line: a.line}
 	if a.failed {
+		c.blameLastError()
 		span.Outcome, c.details = table.OutcomeFailure, nil
 		if !cioperator.HasLog(f.Run, span.Name) {
 			f.ReadLog(strings.NewReader(a.body), a.line, span.Name)
 		}
 	}
 	cioperator.AddStep(f, span)
+}
+
+// blameLastError gives a step's case the message that its log ends on, short of the harness's own.
+func (c *testCase) blameLastError() {
+	for _, line := range slices.Backward(c.details) {
+		if !strings.Contains(line, `"entrypoint"`) && !strings.Contains(line, "failed to execute wrapped command") {
+			c.Message = format.Clip(line, assertionBytes)
+			c.Signature = signature.Of(c.Message)
+			return
+		}
+	}
 }
 
 var installStages = map[string]table.Stage{

@@ -72,7 +72,7 @@ func read(f *format.File, r io.Reader) error {
 	case d.secrets > 0 && d.used == 0:
 		f.Refuse("never read: it is a kubeconfig or holds Secret manifests")
 		return nil
-	case d.used == 0 && d.unused == 0 && err == nil:
+	case d.used == 0 && d.unused == 0 && err == nil && f.Status == table.Parsed:
 		f.Format, f.Status, f.Problem = "", table.Unrecognized, "it is JSON or YAML of no known kind"
 	case d.used == 0 && d.unused > 0:
 		f.Remark("it holds no events, operators, pods or nodes")

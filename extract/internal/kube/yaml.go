@@ -15,7 +15,7 @@ func (d *document) readYAML(r io.Reader) error {
 	report, err := lines.Each(r, lines.Options{Longest: d.file.Run.Limits.LineBytes}, s.line)
 	s.endDocument()
 	if report.Cut > 0 {
-		d.file.Damaged("%d lines were cut (limits.line_bytes)", report.Cut)
+		d.file.Damaged("lines cut for their length (limits.line_bytes): %d", report.Cut)
 	}
 	return err
 }

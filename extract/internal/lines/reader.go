@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"sync"
 )
 
@@ -34,7 +35,7 @@ type Report struct {
 func Each(r io.Reader, opt Options, line func(text []byte, number int64)) (Report, error) {
 	pooled := buffers.Get().(*[bufferBytes]byte)
 	defer buffers.Put(pooled)
-	s := scanner{Options: opt, deliver: line, newline: '\n'}
+	s := scanner{Options: opt, deliver: line, newline: '\n', collapsedFrom: math.MaxInt}
 	buffer, filled := pooled[:], 0
 	for first := true; ; first = false {
 		n, err := fill(r, buffer[filled:])
@@ -79,8 +80,8 @@ type scanner struct {
 	deliver func([]byte, int64)
 	newline byte
 	number  int64
-	// collapsed is true where the log may have lost its newlines.
-	collapsed bool
+	// A line of collapsedFrom bytes is most of the log, and may have lost its newlines.
+	collapsedFrom int
 	// dropping is true within the rest of a line that was too long.
 	dropping bool
 	cleaned  []byte
@@ -95,7 +96,9 @@ func (s *scanner) look(head []byte) {
 		s.newline = '\r'
 		return
 	}
-	s.collapsed = s.Splitter != nil && newlines <= collapsedLines
+	if s.Splitter != nil && newlines <= collapsedLines {
+		s.collapsedFrom = len(head) / 2
+	}
 }
 
 func (s *scanner) lines(chunk []byte) {
@@ -127,23 +130,22 @@ func (s *scanner) lines(chunk []byte) {
 }
 
 func (s *scanner) line(text []byte, mayBeDirty bool) {
-	resplit := s.collapsed && s.number <= collapsedLines+1
-	if resplit {
-		// These were Windows line ends before their newlines became spaces.
-		text = bytes.ReplaceAll(text, []byte("\r "), []byte(" "))
+	if s.number <= collapsedLines+1 && len(text) >= s.collapsedFrom && s.resplit(text) {
+		return
 	}
 	if mayBeDirty && isDirty(text) {
 		s.cleaned = AppendClean(s.cleaned[:0], text)
 		text = s.cleaned
 	}
-	if resplit {
-		if pieces := s.Splitter.Split(text); pieces != nil {
-			s.Resplit = true
-			for _, piece := range pieces {
-				s.deliver(piece, s.number)
-			}
-			return
-		}
-	}
 	s.deliver(text, s.number)
+}
+
+func (s *scanner) resplit(text []byte) bool {
+	// A carriage return before a space was half of a Windows line end.
+	pieces := s.Splitter.Split(Clean(bytes.ReplaceAll(text, []byte("\r "), []byte(" "))))
+	for _, piece := range pieces {
+		s.deliver(piece, s.number)
+	}
+	s.Resplit = s.Resplit || pieces != nil
+	return pieces != nil
 }

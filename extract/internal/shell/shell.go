@@ -30,7 +30,11 @@ func (w watcher) Line(l *format.Line) {
 	}
 	switch l.Text[0] {
 	case '+':
-		l.Known = l.Known || isTrace(l.Text)
+		_, command := format.Word(l.Text)
+		l.Fault = l.Fault || format.Has(command, "exit ") && len(command) > len("exit ") && command[len("exit ")] != '0'
+		l.Known = l.Known || isTrace(l.Text) && !l.Fault
+	case 'e':
+		l.Fault = l.Fault || format.Has(l.Text, "exit status ")
 	case 'm':
 		failed := format.Has(l.Text, "make") && format.Holds(l.Text, ": *** ") && !format.Ends(l.Text, "(ignored)")
 		l.Fault = l.Fault || failed
@@ -61,14 +65,19 @@ func isTrace(text []byte) bool {
 	return len(rest) > 0 && (rest[0] == ' ' || rest[0] == '(')
 }
 
-// levelOf reads "error: ", "WARNING: " and "[ERROR] ".
+// levelOf reads "error: ", "WARNING: ", "[ERROR] " and a shell's own "run.sh: line 3: ".
 func levelOf(text []byte) table.Level {
 	start := text[:min(len(text), len("[critical]"))]
 	if start[0] == '[' {
 		word, _, _ := bytes.Cut(start[1:], []byte("]"))
 		return format.LevelOf(word)
 	}
-	if word, _, found := bytes.Cut(start, []byte(":")); found {
+	word, rest := format.Word(text[:min(len(text), 120)])
+	word, found := bytes.CutSuffix(word, []byte(":"))
+	if found && len(rest) > len("line ") && format.Has(rest, "line ") && format.IsDigit(rest[len("line ")]) {
+		return table.Error
+	}
+	if found {
 		return format.LevelOf(word)
 	}
 	return ""

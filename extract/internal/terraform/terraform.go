@@ -18,7 +18,7 @@ var Format = format.Format{
 	Breaks: format.Breaks{
 		Header: []string{`│`},
 		Start: []string{
-			`[\w-]+\.[\w.\[\]"/-]+: (?:(?:Still )?[CcMmDdRr][a-z]+ing\.\.\.|\w+ complete after)`, `(?:Apply|Destroy) complete!`, `╷`, `╵`,
+			`[\w-]+\.(?:[\w.\[\]-]|\["[^"]{0,200}"\])+: (?:(?:Still )?[CcMmDdRr][a-z]+ing\.\.\.|\w+ complete after)`, `(?:Apply|Destroy) complete!`, `╷`, `╵`,
 		},
 	},
 	Watch: func(f *format.File) format.Watcher { return &watcher{file: f} },

@@ -31,7 +31,7 @@ rules:
     match:
       - 'could not run steps|steps failed: "|failed to execute wrapped command|Error executing test process|Process (did not exit|gracefully exited) before'
       - 'Container \S+ (in pod \S+ failed|exited with code)|^make(\[\d+\])?: \*\*\*|Main process exited|script returned exit code|Process completed with exit code|^Finished: FAILURE'
-      - '(?i)^error:? (build failed|exit status \d+|command terminated with exit code)|error running (a test suite|options)|Suite run returned error|\d+ fail, \d+ pass|^Command failed'
+      - '(?i)^error:? (build failed|exit status \d+|command terminated with exit code)|error running (a test suite|options)|Suite run returned error|\d+ fail, \d+ pass|^Command failed|^\++ exit \d+$|^exit status \d+$'
     examples:
       match: ['error: failed to execute wrapped command: exit status 1', 'make: *** [Makefile:4: cluster] Error 2']
       no_match: ['error: failed to reach the mirror']

@@ -128,5 +128,11 @@ func FromRows(rows *table.Rows) *Explanation {
 			e.Unread = append(e.Unread, Unread{a.Path, a.Status, a.Problem})
 		}
 	}
+	for _, sign := range rows.Evidence {
+		// Such as the bootstrap machine's logs in a bundle. With no failure there is no finding to say so.
+		if sign.Role == table.RoleMissing && sign.Component != "" && e.Cause == nil {
+			e.Unread = append(e.Unread, Unread{sign.Component, table.Partial, sign.Sample})
+		}
+	}
 	return e
 }
