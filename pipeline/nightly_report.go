@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -28,6 +29,7 @@ func (n *night) report(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	debug.FreeOSMemory() // DuckDB cannot use what Go still holds from the ingest
 	db, err := queries.Open(ctx, n.Lake, queries.Options{CacheDir: n.CacheDir, CacheBytes: n.CacheBytes, Thresholds: n.Thresholds})
 	if err != nil {
 		return err
