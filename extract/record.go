@@ -63,7 +63,7 @@ func (r *router) flush() {
 	f.Run.Saw(rec.time)
 
 	if !rec.known {
-		r.ending.next(rec.level)
+		r.lastWord = nil
 	}
 	if rec.role == "" && !rec.fault && (rec.known || !grave && !troubled) {
 		return
@@ -80,8 +80,9 @@ func (r *router) flush() {
 		f.AddSign(sign)
 	}
 	sign.Fault = sign.Fault || rec.fault
-	if !isClusterLog(f.Kind) {
-		r.ending.note(rec, sign)
+	// A service logs errors to its last line and is well; a fatal, or a script's error, is the end.
+	if !isClusterLog(f.Kind) && (rec.level == table.Fatal || rec.level == table.Error && (rec.format == format.Text || rec.format == format.Zuul)) {
+		r.lastWord = sign
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 	"github.com/flakehouse/flakehouse/extract/internal/lines"
+	"github.com/flakehouse/flakehouse/extract/table"
 	"github.com/flakehouse/flakehouse/internal/redact"
 )
 
@@ -57,7 +58,8 @@ type router struct {
 	secrets    redact.Block
 	pattern    []byte
 	tally      formatTally
-	ending     ending
+	// lastWord is the sign of the last record, if a log that ends there has failed.
+	lastWord *format.Sign
 }
 
 func (x *extraction) readLog(f *format.File, text io.Reader, fixedLine int64) error {
@@ -176,7 +178,9 @@ func (r *router) end() {
 	for _, w := range r.watchers {
 		w.End()
 	}
-	r.ending.judge(r.file)
+	if r.lastWord != nil {
+		r.lastWord.Fault, r.lastWord.Role = true, table.RoleVerdict
+	}
 	r.file.Flush = func() {}
 	if r.fixedLine == 0 {
 		r.file.Format = r.tally.commonest()
