@@ -5,8 +5,6 @@
 set autoinstall_known_extensions = false;
 set preserve_insertion_order = false;
 
-create macro split_line(line, pattern) as regexp_extract(line, pattern, ['time', 'level', 'message']);
-
 create view raw_lines as
 select filename, line
 from read_csv(
@@ -21,11 +19,13 @@ select
     filename,
     case
         -- openshift-install
-        when starts_with(line, 'time=') then split_line(line, '^time="([^"]+)" level=(\w+)(?: msg=(.*))?')
+        when starts_with(line, 'time=')
+            then regexp_extract(line, '^time="([^"]+)" level=(\w+)(?: msg=(.*))?', ['time', 'level', 'message'])
         -- a pod log: a timestamp, then perhaps a klog header
-        when starts_with(line, '20') then split_line(line, '^(\S+) (?:([IWEF])\d{4} \S+ +\d+ \S+\] )?(.*)')
+        when starts_with(line, '20')
+            then regexp_extract(line, '^(\S+) (?:([IWEF])\d{4} \S+ +\d+ \S+\] )?(.*)', ['time', 'level', 'message'])
         -- a journal, whose unit stands in for the level
-        else split_line(line, '^(\w{3} \d\d \S+) \S+ ([^:]+): (.*)')
+        else regexp_extract(line, '^(\w{3} \d\d \S+) \S+ ([^:]+): (.*)', ['time', 'level', 'message'])
     end as record
 from raw_lines;
 
