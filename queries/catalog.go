@@ -30,9 +30,11 @@ type definition struct {
 	cached bool
 	// perRun relations have run_id and day, and so exist in every window. A
 	// view says so with "-- lookback: N": the rows of a day need only that
-	// day, and the N days before it, of the tables that it names.
-	perRun   bool
-	lookback int
+	// day, and the N days before it, of the tables that it names. With
+	// "-- lookback: N except TABLE", that table is read on the day alone.
+	perRun      bool
+	lookback    int
+	sameDayOnly string
 }
 
 // definitions holds the tables, then the views in order of name.
@@ -59,8 +61,9 @@ func parseView(name, file string) *definition {
 	h, body := splitHeader(file)
 	d := &definition{name: name, doc: h.doc, file: file, body: strings.TrimSuffix(body, ";")}
 	_, d.cached = h.directives["cached"]
-	for _, days := range h.directives["lookback"] {
-		d.perRun = true
+	for _, lookback := range h.directives["lookback"] {
+		days, except, _ := strings.Cut(lookback, " except ")
+		d.perRun, d.sameDayOnly = true, except
 		d.lookback, _ = strconv.Atoi(days)
 	}
 	for _, column := range h.directives["column"] {

@@ -46,7 +46,11 @@ func (db *DB) visit(ctx context.Context, p *plan, ref reference, days Period) er
 		return err
 	}
 	for _, name := range names {
-		if err := db.visit(ctx, p, name, days.widened(d.lookback, 0)); err != nil {
+		read := days
+		if name.name != d.sameDayOnly {
+			read = days.widened(d.lookback, 0)
+		}
+		if err := db.visit(ctx, p, name, read); err != nil {
 			return err
 		}
 	}

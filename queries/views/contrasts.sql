@@ -7,7 +7,7 @@
 -- column: passing_runs: Comparable passing runs.
 -- column: is_noise: Passing runs print it about as often, so it is never the cause.
 -- column: stands_out: No rule knows it, but passing runs lack it.
--- lookback: 28
+-- lookback: 28 except findings
 with rated as (
     select run_id, day, job, result <> 'success' as is_failed
     from runs
@@ -38,7 +38,7 @@ daily_prints as (
     select
         job, kind, signature, r.day, count(*) filter (is_failed) as failed, count(*) filter (not is_failed) as passing,
         bool_or(level in ('error', 'fatal')) as is_error
-    from evidence join rated as r using (run_id) semi join doubted using (job, kind, signature)
+    from (from evidence where signature in (select signature from doubted)) join rated as r using (run_id) semi join doubted using (job, kind, signature)
     group by job, kind, signature, r.day
 ),
 prints as (
