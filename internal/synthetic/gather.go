@@ -29,7 +29,7 @@ func (w *renderer) gather(*bytes.Buffer) bool {
 		w.artifact(gatherStep, "clusteroperators.json", list(w.operatorObjects()))
 	}
 	if w.heavy {
-		w.writePodLogs(50, 300)
+		w.writePodLogs(50, 240)
 		w.writeJournal(2500)
 	} else if w.fault == noWorkers {
 		w.writePodLogs(3, 40)

@@ -44,16 +44,18 @@ func parseChatter(lines ...string) (templates []template) {
 	return templates
 }
 
-// talker is one program, which speaks of the same few pods and hosts again and again.
+// talker is one program, which speaks of the same few objects again and again.
 type talker struct {
 	dice
-	pods, addresses []string
+	pods, addresses, uuids, hashes, numbers []string
 }
 
 func (w *renderer) newTalker() talker {
 	t := talker{dice: w.dice}
 	for range 6 {
 		t.pods, t.addresses = append(t.pods, w.pod(oneOf(w.dice, clusterOperators))), append(t.addresses, w.address())
+		t.uuids, t.hashes = append(t.uuids, w.uuid()), append(t.hashes, w.hex(64))
+		t.numbers = append(t.numbers, strconv.Itoa(10_000+w.IntN(50_000)))
 	}
 	return t
 }
@@ -80,13 +82,13 @@ func (t talker) word(name string) string {
 	case "{address}":
 		return oneOf(t.dice, t.addresses)
 	case "{uuid}":
-		return t.uuid()
+		return oneOf(t.dice, t.uuids)
 	case "{hash}":
-		return t.hex(64)
+		return oneOf(t.dice, t.hashes)
 	case "{small}":
 		return strconv.Itoa(t.IntN(900))
 	}
-	return strconv.Itoa(10_000 + t.IntN(50_000))
+	return oneOf(t.dice, t.numbers)
 }
 
 func (w *renderer) writePodLogs(pods, lines int) {
