@@ -34,9 +34,7 @@ func noteUnread(run *format.Run) {
 	for _, f := range run.Files {
 		isLog := f.Kind == table.KindInstallLog || f.Kind == table.KindStepLog || f.Kind == table.KindBuildLog
 		if (isLog || f.Kind == table.KindJUnit || f.Kind == table.KindBundle && !strings.Contains(f.Path, "!")) && f.Status != table.Parsed && !IsSecret(f.Path) {
-			in := &format.Segment{Scope: f.Segments[0].Scope}
-			f.Segments = append(f.Segments, in)
-			f.Note(in, &format.Sign{Role: table.RoleMissing, Text: f.Base() + " could not be read: " + f.Problem})
+			f.Note(&format.Segment{Scope: &format.Scope{Step: f.First.Scope.Step}}, &format.Sign{Role: table.RoleMissing, Text: f.Base() + " could not be read: " + f.Problem})
 		}
 	}
 }
@@ -47,7 +45,7 @@ func settleSigns(run *format.Run) (signs []settledSign) {
 		for _, segment := range f.Segments {
 			for _, sign := range segment.Signs {
 				s := settledSign{*sign, f, segment}
-				s.Recovered = s.Recovered || segment.Recovered || s.faded() || s.outlived(run)
+				s.Recovered = s.Recovered || segment.IsRecovered() || s.faded() || s.outlived(run)
 				s.Aside = s.Aside || segment.Aside || s.inOtherStep(run.Run.FailedStep)
 				signs = append(signs, s)
 			}

@@ -103,11 +103,12 @@ func (x *extraction) start(name string, size int64) (*format.File, bool) {
 // decode reads one file or member. Whatever goes wrong with its content ends up in its row.
 func (x *extraction) decode(f *format.File, content io.Reader, depth int) {
 	outer := &counter{r: content}
-	stream, err := decode.Open(outer, func(inflated io.Reader) io.Reader {
+	stream := new(decode.Stream)
+	defer stream.Close()
+	err := stream.Open(outer, func(inflated io.Reader) io.Reader {
 		outer = &counter{r: x.budget.meter(inflated)}
 		return outer
 	})
-	defer stream.Close()
 	if err == nil {
 		f.Head = stream.Head
 		err = x.parseSafely(f, stream, depth)

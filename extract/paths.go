@@ -197,8 +197,8 @@ func placeInArchive(name string) string {
 		return stamp + "/" + strings.Join(parts, "/")
 	}
 	for _, folder := range mustGatherFolders {
-		if hasFolder(name, folder) {
-			return name[strings.Index(name, folder+"/"):]
+		if at := strings.Index(name, folder+"/"); at >= 0 && hasFolder(name, folder) {
+			return name[at:]
 		}
 	}
 	return ""

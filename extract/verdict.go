@@ -57,7 +57,7 @@ func settleInstall(run *format.Run) {
 		return
 	}
 	row.InstallResult = install.Result
-	step := install.File.Segments[0].Scope.Step
+	step := install.File.First.Scope.Step
 	if failedInCI(run) && (install.Result == table.Aborted || install.Result == table.Unknown && step != "" && step == row.FailedStep) {
 		// The step was ended from outside, so the log has no verdict of its own.
 		row.InstallResult = table.Failure

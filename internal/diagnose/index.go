@@ -10,13 +10,36 @@ import (
 	"github.com/flakehouse/flakehouse/internal/literals"
 )
 
-// index finds the few rules that may match a record, by the words that their patterns cannot do without.
+// index rules out nearly all rules for a record in one pass over it, by the words that their patterns cannot do without.
 type index struct {
-	// rules are in the order in which they are tried.
+	// rules are in the order in which they are tried; needs has what each needs of a record.
 	rules []*Rule
-	words *literals.Set
-	// ruleOfWord maps a word to its rule; always lists the rules with a pattern that has no such word.
-	ruleOfWord, always []int
+	needs []need
+	words []string
+	set   *literals.Set
+}
+
+// need is a word, or all or any of other needs. The zero need is always met.
+type need struct {
+	word     int // from 1
+	all, any []need
+}
+
+func (n *need) metBy(found []bool) bool {
+	if n.word > 0 {
+		return found[n.word-1]
+	}
+	for i := range n.all {
+		if !n.all[i].metBy(found) {
+			return false
+		}
+	}
+	for i := range n.any {
+		if n.any[i].metBy(found) {
+			return true
+		}
+	}
+	return n.any == nil
 }
 
 func newIndex(rules []*Rule) *index {
@@ -31,74 +54,57 @@ func newIndex(rules []*Rule) *index {
 	}
 	slices.SortStableFunc(rules, func(a, b *Rule) int { return cmp.Compare(precedence(a), precedence(b)) })
 	x := &index{rules: rules}
-	var words []string
-	for i, rule := range rules {
+	for _, rule := range rules {
+		var n need
 		for _, pattern := range rule.match {
-			tree, _ := syntax.Parse(pattern.String(), syntax.Perl)
-			needed := neededWords(tree)
-			if needed == nil {
-				x.always = append(x.always, i)
-			}
-			for _, word := range needed {
-				words, x.ruleOfWord = append(words, word), append(x.ruleOfWord, i)
-			}
+			tree, _ := syntax.Parse(pattern.String(), syntax.Perl) // it has compiled
+			n.any = append(n.any, x.needOf(tree))
 		}
+		x.needs = append(x.needs, n)
 	}
-	x.words = literals.New(words...)
+	x.set = literals.New(x.words...)
 	return x
 }
 
-// neededWords returns words of which every match holds one, or nil.
-func neededWords(re *syntax.Regexp) (words []string) {
-	const longestWord = 16
+func (x *index) needOf(re *syntax.Regexp) (n need) {
+	const shortestWord, longestWord = 3, 16
 	switch re.Op {
 	case syntax.OpLiteral:
-		if word := re.Rune[:min(len(re.Rune), longestWord)]; re.Flags&syntax.FoldCase == 0 || slices.Max(word) <= unicode.MaxASCII {
-			return []string{string(word)}
+		if word := re.Rune[:min(len(re.Rune), longestWord)]; len(word) >= shortestWord && slices.Max(word) <= unicode.MaxASCII {
+			x.words = append(x.words, string(word))
+			n.word = len(x.words)
 		}
 	case syntax.OpCapture, syntax.OpPlus:
-		return neededWords(re.Sub[0])
+		return x.needOf(re.Sub[0])
 	case syntax.OpConcat:
 		for _, part := range re.Sub {
-			if needed := neededWords(part); shortest(needed) > shortest(words) {
-				words = needed
-			}
+			n.all = append(n.all, x.needOf(part))
 		}
 	case syntax.OpAlternate:
 		for _, choice := range re.Sub {
-			needed := neededWords(choice)
-			if needed == nil {
-				return nil
-			}
-			words = append(words, needed...)
+			n.any = append(n.any, x.needOf(choice))
 		}
 	}
-	return words
-}
-
-func shortest(words []string) int {
-	if len(words) == 0 {
-		return 0
-	}
-	return len(slices.MinFunc(words, func(a, b string) int { return cmp.Compare(len(a), len(b)) }))
+	return n
 }
 
 // first returns the strongest rule that matches the text of a piece of evidence.
 func (x *index) first(text string, e *table.Evidence, stage table.Stage) (hit, bool) {
-	candidates := slices.Clone(x.always)
-	literals.Scan(x.words, text, func(word, _ int) bool {
-		candidates = append(candidates, x.ruleOfWord[word])
+	found := make([]bool, len(x.words))
+	literals.Scan(x.set, text, func(word, _ int) bool {
+		found[word] = true
 		return true
 	})
-	slices.Sort(candidates)
 	place := placeOf(e)
-	for _, i := range slices.Compact(candidates) {
-		rule := x.rules[i]
+	for i, rule := range x.rules {
 		// The error on which a command ended may quote noise, but is none.
 		if !rule.appliesTo(place, stage) || rule.BuiltIn && rule.Strength == Noise && (e.Role == table.RoleVerdict || e.Role == table.RoleAssertion) {
 			continue
 		}
-		if h, found := rule.find(text); found {
+		if !x.needs[i].metBy(found) {
+			continue
+		}
+		if h, matched := rule.find(text); matched {
 			return h, true
 		}
 	}

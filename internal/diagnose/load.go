@@ -184,7 +184,7 @@ func lineOf(rule *yaml.Node, key string) int {
 var (
 	yamlPlace    = regexp.MustCompile(`line (\d+): (.*)`)
 	unknownField = regexp.MustCompile(`field (\S+) not found in type .*`)
-	wrongShape   = regexp.MustCompile("cannot unmarshal .* into (\\S+)$")
+	wrongShape   = regexp.MustCompile(`cannot unmarshal .* into (\S+)$`)
 )
 
 // yamlError puts the library's complaint in the form file:line: reason, without its Go types.

@@ -38,7 +38,7 @@ const (
 type watcher struct {
 	file    *format.File
 	section section
-	// tasks are those of the playbook under way.
+	// tasks are those whose spans may still change, the current one last.
 	tasks []*task
 	// failing maps a host to the last task that failed on it.
 	failing map[string]*task
@@ -49,7 +49,6 @@ type watcher struct {
 	ended bool
 	// lastTimed is the task whose duration the next profile line states.
 	lastTimed *task
-	finished  []*task
 	verdict   format.Verdict
 }
 
@@ -148,7 +147,7 @@ func (w *watcher) summaryLine(l *format.Line) bool {
 func (w *watcher) End() {
 	w.endTask(0)
 	w.endRecap()
-	for _, t := range append(w.finished, w.tasks...) {
+	for _, t := range w.tasks {
 		w.file.AddSpan(t.finalSpan())
 	}
 	if w.verdict.Result != "" {

@@ -38,7 +38,7 @@ func (r *recap) add(l *format.Line) bool {
 	if ok {
 		r.hosts++
 	}
-	if failed {
+	if failed && len(r.failedHosts) < mostHosts {
 		r.failedHosts = append(r.failedHosts, host)
 	}
 	return ok
@@ -64,9 +64,9 @@ func (w *watcher) endRecap() {
 	w.verdict = format.Verdict{Result: table.Failure, Line: w.recap.line}
 	if len(w.recap.failedHosts) == 0 {
 		w.verdict.Result = table.Success
-		w.file.RecoverBefore(w.file.Segment())
+		w.file.Segment().RecoverEarlier()
 	}
-	w.finished, w.tasks, w.failing, w.ended = append(w.finished, w.tasks...), nil, nil, true
+	w.failing, w.ended = nil, true
 	// The time of the last task is still to come.
 	w.section = afterRecap
 }

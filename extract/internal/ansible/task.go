@@ -64,7 +64,28 @@ func (w *watcher) startTask(l *format.Line) {
 	if l.Text[0] == 'R' {
 		t.Detail = "handler"
 	}
+	w.settleTasks()
 	w.tasks = append(w.tasks, t)
+}
+
+// More hosts than this do not fail in one playbook.
+const mostHosts = 5000
+
+// settleTasks adds the spans of old tasks, so that a long log is not held. A failure waits for the recap, which may excuse it.
+func (w *watcher) settleTasks() {
+	const mostHeld = 1024
+	if len(w.tasks) < mostHeld {
+		return
+	}
+	var waiting []*task
+	for _, t := range w.tasks {
+		if t == w.lastTimed || len(t.failedHosts) > 0 && len(waiting) < mostHeld/2 {
+			waiting = append(waiting, t)
+		} else {
+			w.file.AddSpan(t.finalSpan())
+		}
+	}
+	w.tasks = waiting
 }
 
 // endTask ends the task under way at the next banner, and starts a segment for what follows.
@@ -168,7 +189,7 @@ func resultOf(l *format.Line) (status, host string) {
 
 func (w *watcher) failed(l *format.Line, t *task, host string) {
 	l.Level, l.Role, l.Fault = table.Error, table.RoleVerdict, true
-	if t == nil {
+	if t == nil || len(w.failing) == mostHosts {
 		return
 	}
 	l.Subject, t.lastFailed = t.Name, host

@@ -88,7 +88,7 @@ func (w *watcher) stepLine(l *format.Line) bool {
 		w.enterStep(m[1])
 	} else if m := bestEffort.FindStringSubmatch(text); m != nil {
 		s := format.State[steps](w.file.Run)
-		s.excused = append(s.excused, m[1])
+		s.excused = with(s.excused, m[1])
 	} else if m := release.FindStringSubmatch(text); m != nil {
 		row := &w.file.Run.Run
 		row.Payload = cmp.Or(row.Payload, m[1])
@@ -117,7 +117,7 @@ func (w *watcher) startStep(l *format.Line, step string, printsInline bool) {
 func (w *watcher) enterStep(step string) {
 	w.file.Enter(step)
 	s := format.State[steps](w.file.Run)
-	s.logged = append(s.logged, step)
+	s.logged = with(s.logged, step)
 }
 
 func (w *watcher) endStep(l *format.Line, step string, failed bool, seconds *float64) {

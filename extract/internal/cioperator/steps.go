@@ -51,15 +51,22 @@ func AddStep(f *format.File, span table.Span) {
 }
 
 func noteFailure(run *format.Run, step string) {
-	if s := format.State[steps](run); !slices.Contains(s.failed, step) {
-		s.failed = append(s.failed, step)
+	s := format.State[steps](run)
+	s.failed = with(s.failed, step)
+}
+
+func with(list []string, step string) []string {
+	const mostSteps = 1000
+	if len(list) == mostSteps || slices.Contains(list, step) {
+		return list
 	}
+	return append(list, step)
 }
 
 // HasLog reports whether a file that was read holds the step's log, or the end of it.
 func HasLog(run *format.Run, step string) bool {
 	return slices.Contains(format.State[steps](run).logged, step) || slices.ContainsFunc(run.Files, func(f *format.File) bool {
-		return f.Kind == table.KindStepLog && f.Status == table.Parsed && f.Segments[0].Scope.Step == step
+		return f.Kind == table.KindStepLog && f.Status == table.Parsed && f.First.Scope.Step == step
 	})
 }
 

@@ -3,6 +3,7 @@ package crash
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -109,9 +110,10 @@ func (f frame) isStandard() bool {
 	if !nested {
 		return !strings.HasPrefix(root, "main.") && (f.file == "" || strings.Contains(f.file, "/src/") || !strings.HasPrefix(f.file, "/"))
 	}
-	isStandardRoot := strings.Contains(" runtime net internal encoding os sync io text html crypto database container math log path ", " "+root+" ")
-	return isStandardRoot || strings.Contains(f.function, "/util/runtime.")
+	return slices.Contains(standardRoots, root) || strings.Contains(f.function, "/util/runtime.")
 }
+
+var standardRoots = strings.Fields("runtime net internal encoding os sync io text html crypto database container math log path")
 
 func (f frame) isDependency() bool {
 	return strings.Contains(f.function, "/vendor/") || strings.Contains(f.file, "/vendor/") || strings.Contains(f.file, "/pkg/mod/") || strings.Contains(f.file, "@v")

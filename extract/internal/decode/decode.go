@@ -45,8 +45,8 @@ type Stream struct {
 }
 
 // Open decodes r. meter wraps each layer of inflated bytes, to count and bound them.
-func Open(r io.Reader, meter func(io.Reader) io.Reader) (*Stream, error) {
-	s := &Stream{}
+// The stream must be closed even after an error.
+func (s *Stream) Open(r io.Reader, meter func(io.Reader) io.Reader) error {
 	s.buffer(r)
 	for layer := 0; ; layer++ {
 		name, inflated, err := s.inflate()
@@ -60,7 +60,7 @@ func Open(r io.Reader, meter func(io.Reader) io.Reader) (*Stream, error) {
 			err = fmt.Errorf("compressed more than %d times over", mostLayers)
 		}
 		if err != nil {
-			return s, fmt.Errorf("%s: %w", name, err)
+			return fmt.Errorf("%s: %w", name, err)
 		}
 		s.buffer(meter(inflated))
 	}
@@ -74,7 +74,7 @@ func Open(r io.Reader, meter func(io.Reader) io.Reader) (*Stream, error) {
 			s.buffer(decoded)
 		}
 	}
-	return s, nil
+	return nil
 }
 
 func (s *Stream) buffer(r io.Reader) {

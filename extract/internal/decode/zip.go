@@ -70,11 +70,10 @@ func zipEntry(r *bufio.Reader, meter func(io.Reader) io.Reader, each func(Member
 		m.Err = fmt.Errorf("packed with zip method %d, which is not supported", h.Method)
 	}
 
-	// Deflated data shows its own end, so it is read straight from r, which gives it no byte too many.
-	var stored io.Reader = r
-	selfEnding := h.Method == zipDeflated && m.Err == nil
+	var stored io.Reader
 	switch {
-	case selfEnding:
+	case h.Method == zipDeflated && m.Err == nil:
+		// Deflated data shows its own end, and takes no byte too many from a bufio.Reader.
 		stored = meter(flate.NewReader(r))
 	case h.Flags&zipSizesAfter != 0:
 		stored = &untilDescriptor{r: r}

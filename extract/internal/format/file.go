@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/flakehouse/flakehouse/extract/table"
@@ -19,7 +18,9 @@ type File struct {
 	Head []byte
 	// Component is the container or unit that the path names.
 	Component string
-	Segments  []*Segment
+	// First is the segment with which the file starts; Segments are those that hold signs.
+	First    *Segment
+	Segments []*Segment
 
 	// ReadLog sends text that is embedded in this file through the line
 	// parsers, as the log of a step. Its records all get the given line number.
@@ -27,14 +28,15 @@ type File struct {
 	// Flush is set by the core: it ends the record being joined.
 	Flush func()
 
-	recoveredUpTo int
-	signs         int
+	current *Segment
+	signs   int
 }
 
 // NewFile starts a file of the run. step is the CI step that its path names.
 func (r *Run) NewFile(artifact table.Artifact, step string) *File {
 	f := &File{Run: r, Artifact: artifact, Flush: func() {}}
-	f.Segments = []*Segment{{Scope: &Scope{Step: step}}}
+	f.First = &Segment{Scope: &Scope{Step: step}}
+	f.current = f.First
 	r.Files = append(r.Files, f)
 	return f
 }
@@ -61,6 +63,11 @@ func (f *File) Remark(remark string, args ...any) {
 
 // AddSpan adds a span that this file shows.
 func (f *File) AddSpan(span table.Span) {
+	const spansPerRun = 200_000
+	if len(f.Run.Spans) == spansPerRun {
+		f.Damaged("the run has more than %d spans", spansPerRun)
+		return
+	}
 	span.Artifact = f.Path
 	f.Run.Spans = append(f.Run.Spans, span)
 }
@@ -78,13 +85,16 @@ type Scope struct {
 	Aside bool
 	// LastRecord counts the file's records up to the end of the scope; LastTime is that of the last.
 	LastRecord, LastTime int64
+
+	// recoveredBefore is the number of its first segment that was not overcome.
+	recoveredBefore int64
 }
 
 // Segment is a stretch of a scope whose signs share one fate.
 type Segment struct {
 	Scope *Scope
 	Stage table.Stage
-	// Recovered is true where the run went on past it.
+	// Recovered is true where the run went on past this segment alone; ask IsRecovered.
 	Recovered bool
 	// Decisive is true for the stretch in which a command failed. Elsewhere a
 	// sign counts only if it lasted to the end of its scope.
@@ -94,56 +104,40 @@ type Segment struct {
 	Aside bool
 	Signs []*Sign
 
-	index map[uint64]*Sign
-	held  bool
+	index  map[uint64]*Sign
+	number int64
 }
 
-// Segment returns the current segment, for a parser that wants to learn or settle its fate later.
-func (f *File) Segment() *Segment {
-	s := f.current()
-	s.held = true
-	return s
-}
+// IsRecovered reports whether the run went on past the segment.
+func (s *Segment) IsRecovered() bool { return s.Recovered || s.number < s.Scope.recoveredBefore }
+
+// RecoverEarlier says that the scope has overcome all that it showed before this segment.
+func (s *Segment) RecoverEarlier() { s.Scope.recoveredBefore = max(s.Scope.recoveredBefore, s.number) }
+
+// Segment returns the current segment.
+func (f *File) Segment() *Segment { return f.current }
 
 // Scope returns the current scope.
-func (f *File) Scope() *Scope { return f.current().Scope }
-
-func (f *File) current() *Segment { return f.Segments[len(f.Segments)-1] }
+func (f *File) Scope() *Scope { return f.current.Scope }
 
 // Cut starts a new segment at the current line, in the same scope and stage.
 func (f *File) Cut() *Segment {
 	f.Flush()
-	old := f.current()
+	old := f.current
 	old.index = nil
-	next := &Segment{Scope: old.Scope, Stage: old.Stage}
-	if len(old.Signs) == 0 && !old.held {
-		f.Segments = f.Segments[:len(f.Segments)-1]
-	}
-	f.Segments = append(f.Segments, next)
-	return next
+	f.current = &Segment{Scope: old.Scope, Stage: old.Stage, number: old.number + 1}
+	return f.current
 }
 
 // Recover says that the scope has overcome all that it showed so far, and cuts.
 func (f *File) Recover() *Segment {
-	next := f.Cut()
-	f.RecoverBefore(next)
-	return next
-}
-
-// RecoverBefore says that the scope has overcome all that it showed before a segment of it.
-func (f *File) RecoverBefore(segment *Segment) {
-	if at := slices.Index(f.Segments[f.recoveredUpTo:], segment); at >= 0 {
-		for _, s := range f.Segments[f.recoveredUpTo:][:at] {
-			s.Recovered = true
-		}
-		f.recoveredUpTo += at
-	}
+	f.Cut().RecoverEarlier()
+	return f.current
 }
 
 // Enter starts a new scope at the current line.
 func (f *File) Enter(step string) *Scope {
 	next := f.Cut()
 	next.Scope, next.Stage = &Scope{Step: step}, ""
-	f.recoveredUpTo = len(f.Segments) - 1
 	return next.Scope
 }

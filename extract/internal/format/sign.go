@@ -37,7 +37,7 @@ type Sign struct {
 
 // Again counts another sight of a sign of the current segment and returns it, or nil if it is new.
 func (f *File) Again(id signature.ID, line, at int64) *Sign {
-	sign := f.current().index[uint64(id)]
+	sign := f.current.index[uint64(id)]
 	if sign != nil {
 		sign.Count++
 		sign.LastLine, sign.LastRecord, sign.LastTime = line, f.Events, max(at, sign.LastTime)
@@ -47,7 +47,7 @@ func (f *File) Again(id signature.ID, line, at int64) *Sign {
 
 // AddSign adds a log record, already masked and with its ID, to the current segment.
 func (f *File) AddSign(sign *Sign) {
-	s := f.current()
+	s := f.current
 	if s.index == nil {
 		s.index = map[uint64]*Sign{}
 	}
@@ -62,14 +62,16 @@ func (f *File) Note(in *Segment, sign *Sign) {
 	if sign.ID == 0 {
 		sign.ID = signature.Sum(signature.AppendPattern(nil, []byte(sign.Text)))
 	}
-	f.add(cmp.Or(in, f.current()), sign)
+	f.add(cmp.Or(in, f.current), sign)
 }
 
 func (f *File) add(s *Segment, sign *Sign) {
 	f.Run.signs++
 	sign.Position, sign.LastRecord, sign.Count = f.Run.signs, f.Events, max(sign.Count, 1)
 	sign.LastLine, sign.Text = max(sign.LastLine, sign.Line), Clip(sign.Text, SampleBytes)
-	s.Signs = append(s.Signs, sign)
+	if s.Signs = append(s.Signs, sign); len(s.Signs) == 1 {
+		f.Segments = append(f.Segments, s)
+	}
 	if f.signs++; f.signs > signsPerFile {
 		f.Thin(signsPerFile / 2)
 	}
@@ -101,6 +103,7 @@ func (f *File) Thin(keep int) {
 			return sign.Count == 0
 		})
 	}
+	f.Segments = slices.DeleteFunc(f.Segments, func(s *Segment) bool { return len(s.Signs) == 0 })
 	f.signs = keep
 }
 

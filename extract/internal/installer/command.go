@@ -33,8 +33,7 @@ type span struct {
 // begin starts a command at this line.
 func (w *watcher) begin(l *format.Line) *command {
 	w.endCommand()
-	w.file.Cut()
-	first := w.file.Segment()
+	first := w.file.Cut()
 	first.Stage, first.Decisive, first.Aside = table.StageConfig, true, true
 	w.command = &command{first: first, stage: table.StageConfig, startLine: l.Number, startTime: l.Time}
 	return w.command
@@ -53,7 +52,7 @@ func (w *watcher) decides(l *format.Line) *command {
 	c := w.command
 	if w.decisive != c {
 		w.decisive, c.first.Aside = c, false
-		w.file.RecoverBefore(c.first)
+		c.first.RecoverEarlier()
 	}
 	c.lastLine = l.Number
 	return c

@@ -19,6 +19,8 @@ type testCase struct {
 	details []string
 }
 
+const casesPerRun = 200_000
+
 type caseKey struct{ suite, class, name string }
 
 type results struct {
@@ -32,6 +34,10 @@ func add(f *format.File, a *attempt) {
 	all := format.State[results](f.Run)
 	key := caseKey{a.suite, a.class, a.name}
 	c := all.byKey[key]
+	if c == nil && len(all.cases) == casesPerRun {
+		f.Damaged("the run has more than %d tests", casesPerRun)
+		return
+	}
 	if c == nil {
 		c = &testCase{file: f, Test: table.Test{
 			Suite: a.suite, Class: a.class, Name: a.name, Kind: kindOf(f, a), TestID: testID(a.name), Component: ownerOf(a.name),
@@ -141,7 +147,7 @@ func (c *testCase) noteFailure() {
 		}
 		role = table.RoleVerdict
 	}
-	in := c.file.Segments[0]
+	in := c.file.First
 	c.file.Note(in, &format.Sign{Role: role, Level: table.Error, Component: c.TestID, State: string(c.Kind), Text: text, Line: c.Line, Fault: true, Aside: !c.Blocking})
 	for _, detail := range c.details {
 		if detail != text {

@@ -28,7 +28,7 @@ func (w *retryList) Line(l *format.Line) {
 	case !w.open:
 	case len(l.Text) == 0:
 		w.open = w.names == 0
-	case l.Opened || w.names == mostListed || format.Ends(l.Text, " tests:"):
+	case l.Opened || len(format.State[results](w.file.Run).retried) == mostListed || format.Ends(l.Text, " tests:"):
 		w.open = false
 	default:
 		all := format.State[results](w.file.Run)

@@ -59,7 +59,7 @@ type conditionKey struct{ operator, condition string }
 
 func finishOperators(run *format.Run, all []Condition) {
 	// What an earlier command of the installer saw is no longer so.
-	all = slices.DeleteFunc(all, func(c Condition) bool { return c.Source == FromInstaller && c.Segment.Recovered })
+	all = slices.DeleteFunc(all, func(c Condition) bool { return c.Source == FromInstaller && c.Segment.IsRecovered() })
 	var order []conditionKey
 	last := map[conditionKey]*Condition{}
 	for i := range all {

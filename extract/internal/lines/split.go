@@ -45,11 +45,16 @@ const (
 	shortestCollapse = 80
 	// A first header may follow a title or a prompt of this length.
 	longestTitle = 200
+	sampleBytes  = 32 << 10
 )
 
 // Split returns the lines of text, or nil where it looks like one line.
 func (s *Splitter) Split(text []byte) [][]byte {
 	if len(text) < shortestCollapse || bytes.Count(text, []byte(" ")) < 2*fewestBreaks {
+		return nil
+	}
+	// A line of megabytes is slow to search, and most are one line indeed.
+	if len(text) > sampleBytes && len(s.patterns().breaks(text[:sampleBytes])) < fewestBreaks {
 		return nil
 	}
 	breaks := s.patterns().breaks(text)

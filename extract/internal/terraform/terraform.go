@@ -114,6 +114,10 @@ func (w *watcher) again() {
 }
 
 func (w *watcher) start(l *format.Line, address, detail string) *table.Span {
+	const mostHeld = 10_000
+	if len(w.spans) == mostHeld {
+		w.addSpans()
+	}
 	if w.running == nil {
 		w.running = map[string]int{}
 	}
@@ -183,11 +187,16 @@ func (w *watcher) settle() {
 	clear(w.running)
 }
 
-func (w *watcher) End() {
+func (w *watcher) addSpans() {
 	w.settle()
 	for _, span := range w.spans {
 		w.file.AddSpan(span)
 	}
+	w.spans = w.spans[:0]
+}
+
+func (w *watcher) End() {
+	w.addSpans()
 	if w.standalone && w.result != "" {
 		w.file.AddVerdict(format.Verdict{Judge: format.ByCommand, Result: w.result, Line: w.resultLine})
 	}
