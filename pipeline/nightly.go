@@ -122,7 +122,7 @@ func (n *night) step(ctx context.Context, name string, do func(context.Context) 
 	}
 	began := time.Now()
 	err := do(ctx)
-	step := Step{Name: name, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
+	step := Step{Name: name, Seconds: float64(time.Since(began).Milliseconds()) / 1000}
 	if err != nil && ctx.Err() == nil {
 		step.Error = redact.String(err.Error())
 		n.logger().Error("step failed", "step", name, "error", step.Error)

@@ -11,7 +11,8 @@ import (
 // paceCollector keeps the process near a size that depends on the cores, not on
 // the input. Most of an ingest's heap is buffers, which are cheap to collect and
 // which Go would let double. A fixed limit would thrash once a large ledger
-// outgrew it, so the limit stays a little above whatever is live.
+// outgrew it, so the limit stays above whatever is live, and further above a
+// heap full of pointers, which costs more to collect.
 func paceCollector() {
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return
@@ -21,11 +22,12 @@ func paceCollector() {
 	debug.SetGCPercent(300)
 	debug.SetMemoryLimit(floor)
 	go func() {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 		limit := floor
 		for range time.Tick(50 * time.Millisecond) {
-			metrics.Read(live)
-			if next := max(floor, int64(live[0].Value.Uint64())*5/4+bookkeeping); next != limit {
+			metrics.Read(heap)
+			live, pointers := int64(heap[0].Value.Uint64()), int64(heap[1].Value.Uint64())
+			if next := max(floor, live+max(live/8, pointers/2)+bookkeeping); next != limit {
 				limit = next
 				debug.SetMemoryLimit(limit)
 			}
