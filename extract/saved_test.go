@@ -53,6 +53,7 @@ func TestALogGivesTheSameFactsHoweverItWasPasted(t *testing.T) {
 		"a title":        func(text string) string { return "From Tuesday \xff\xfe\n\n" + text },
 		"a huge line":    func(text string) string { return strings.Repeat("x", 3<<20) + "\n" + text },
 		"no last line":   func(text string) string { return strings.TrimSuffix(text, "\n") },
+		"a web page":     func(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") },
 		"old Mac":        func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
 		"no newlines":    func(text string) string { return strings.ReplaceAll(text, "\n", " ") },
 		"no CRLFs":       func(text string) string { return strings.ReplaceAll(text, "\n", "\r ") },

@@ -191,7 +191,10 @@ var (
 func yamlError(name string, err error) error {
 	m := yamlPlace.FindStringSubmatch(err.Error())
 	if m == nil {
-		return fmt.Errorf("%s:1: %s", name, strings.TrimPrefix(err.Error(), "yaml: "))
+		m = []string{"", "1", strings.TrimPrefix(err.Error(), "yaml: ")}
+	}
+	if strings.Contains(m[2], "cannot start any token") {
+		m[2] += ", such as a tab or a Markdown fence; YAML is indented with spaces"
 	}
 	reason := unknownField.ReplaceAllString(m[2], `unknown key "$1"`)
 	if shape := wrongShape.FindStringSubmatch(reason); shape != nil {

@@ -27,6 +27,7 @@ var leaks = []string{
 	`GET /o?X-Goog-Signature=«0a1b2c3d4e5f6a7b»`,
 	`jwt «eyJhbGciOiJub25lIn0.eyJzdWIiOiJjaSJ9.c2ln» expired`,
 	`-----BEGIN RSA PRIVATE` + ` KEY-----«\nbm90IGEga2V5\n»-----END RSA PRIVATE KEY----- was read`,
+	`{u'user': u'ci', u'password': u'«letmein»'}`,
 	`ansible_become_pass=«letmein»`,
 	`kubeadm join --token «abcdef.0123456789abcdef»`,
 }
@@ -49,6 +50,8 @@ func TestOrdinaryErrorsAreUntouched(t *testing.T) {
 	for _, line := range []string{
 		`oauth2: cannot fetch token: 400 Bad Request`,
 		`unable to retrieve auth token: invalid username/password`,
+		`local_file.private_key: Creating...`,
+		`+ password = (sensitive value)`,
 		`Generating Kubeadmin Password...`,
 		`failed to read password: permission denied`,
 		`secret="openshift-etcd/etcd-client-3" not found`,

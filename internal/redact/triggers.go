@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 const keyMarker = "PRIVATE KEY"
@@ -73,6 +74,10 @@ func isFlag(text []byte, start, end int) bool {
 
 // valueAt returns a quoted value up to its closing quote, or a bare one up to a space.
 func valueAt(text []byte, at int) (value extent, quoted bool) {
+	// Python prints u'text' and b'bytes'.
+	if at+1 < len(text) && (text[at] == 'u' || text[at] == 'b') && isQuoting(text[at+1]) {
+		at++
+	}
 	from := skip(text, at, func(b byte) bool { return b == '\\' })
 	if from == len(text) || text[from] != '"' && text[from] != '\'' {
 		return extent{at, skip(text, at, func(b byte) bool { return b > ' ' && b != '"' && b != '\'' })}, false
@@ -89,13 +94,14 @@ func valueAt(text []byte, at int) (value extent, quoted bool) {
 var proseWords = []string{
 	"invalid", "Invalid", "failed", "unable", "error", "permission", "not", "no", "the", "Required", "required", "cannot", "could",
 	"open", "must", "is", "a", "an", "authentication", "secret", "secrets", "missing", "context", "operation", "Forbidden:",
+	"(known", "(sensitive", "Creation", "Destruction", "Still", "Refreshing",
 }
 
 // isNoProse keeps the error in "reading password: permission denied".
 func isNoProse(value []byte, inProse bool) bool {
 	word := string(value)
 	return word != "true" && word != "false" && word != "null" && word != "|" && word != "|-" && word[0] != '{' &&
-		(!inProse || !slices.Contains(proseWords, word) && word != "(known")
+		!strings.HasSuffix(word, "ing...") && (!inProse || !slices.Contains(proseWords, word))
 }
 
 // looksRandom tells a token from the name of a Secret or the start of a sentence.

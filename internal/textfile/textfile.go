@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,9 +26,13 @@ func Read(path string) ([]byte, error) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), nil
+	return []byte(Plain(string(data))), nil
 }
+
+var plain = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
+
+// Plain returns text with plain line ends, and without the no-break spaces that copying from a web page leaves.
+func Plain(text string) string { return plain.Replace(text) }
 
 // Decoder returns r as UTF-8 without a byte order mark, given its first bytes.
 // It returns nil where r needs no decoding.

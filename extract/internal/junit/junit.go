@@ -13,6 +13,7 @@ import (
 	"github.com/flakehouse/flakehouse/extract/internal/clock"
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/textfile"
 )
 
 // Format reads JUnit files, and watches logs for the list of tests that passed on a retry.
@@ -159,7 +160,7 @@ func (x *reader) end(e element) {
 		x.current, x.keepText, x.text = nil, false, x.text[:0]
 	case "failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError", "system-out", "system-err":
 		if a != nil && x.keepText {
-			a.body = cmp.Or(a.body, strings.TrimSpace(x.decoded(x.text)))
+			a.body = cmp.Or(a.body, strings.TrimSpace(textfile.Plain(x.decoded(x.text))))
 		}
 		x.keepText, x.text = false, x.text[:0]
 	}

@@ -5,10 +5,15 @@ import (
 	"unicode/utf8"
 )
 
-const escape = 0x1b
+const (
+	escape = 0x1b
+	// Text copied from a web page has these in place of spaces.
+	noBreakSpace = '\u00a0'
+)
 
 func isDirty(text []byte) bool {
-	return bytes.IndexByte(text, escape) >= 0 || bytes.IndexByte(text, '\r') >= 0 || bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text)
+	return bytes.IndexByte(text, escape) >= 0 || bytes.IndexByte(text, '\r') >= 0 || bytes.IndexByte(text, 0) >= 0 ||
+		bytes.Contains(text, []byte(string(noBreakSpace))) || !utf8.Valid(text)
 }
 
 // Clean returns text as a terminal would show it. It returns text itself if that needs no change.
@@ -43,7 +48,9 @@ func AppendClean(to, text []byte) []byte {
 				break
 			}
 			var r rune
-			r, size = utf8.DecodeRune(text[i:])
+			if r, size = utf8.DecodeRune(text[i:]); r == noBreakSpace {
+				r = ' '
+			}
 			to = utf8.AppendRune(to, r)
 		}
 		i += size

@@ -113,6 +113,8 @@ func documentOf(f *format.File) string {
 		return ""
 	case format.Holds(f.Head, `"ProwJob"`):
 		return "prowjob.json"
+	case format.Holds(f.Head, `"timestamp"`) && format.Holds(f.Head, `"passed"`):
+		return "finished.json"
 	case f.Kind == table.KindMetadata && format.Holds(f.Head, `"timestamp"`):
 		return f.Path
 	}
@@ -136,7 +138,9 @@ func read(f *format.File, r io.Reader) error {
 	err := jsondoc.Decode(d, &document)
 	if m.jobFile, m.job = f, document.prowJob; len(document.Items) > 0 {
 		m.job = document.Items[0]
-		f.Remark("it lists %d jobs, of which the first was read", len(document.Items))
+	}
+	if len(document.Items) > 1 {
+		f.Damaged("it lists %d jobs, of which only the first was read", len(document.Items))
 	}
 	return d.Explain(err)
 }

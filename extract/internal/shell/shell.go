@@ -14,7 +14,7 @@ var Format = format.Format{
 	Name:    "shell",
 	Version: 1,
 	Breaks: format.Breaks{Start: []string{
-		`\++ [a-z./]`, `\$ [a-z./]`, `-?bash-[\d.]+[#$] `, `\[\w+@[\w.-]+ [^\]]*\][#$] `, `make(?:\[\d+\])?: \*\*\* `, `Finished: (?:SUCCESS|FAILURE|ABORTED)`,
+		`\[ *\d+\.\d{6}\] `, `\++ [a-z./]`, `\$ [a-z./]`, `-?bash-[\d.]+[#$] `, `\[\w+@[\w.-]+ [^\]]*\][#$] `, `make(?:\[\d+\])?: \*\*\* `, `Finished: (?:SUCCESS|FAILURE|ABORTED)`,
 	}},
 	Watch: func(f *format.File) format.Watcher { return watcher{f} },
 }

@@ -20,13 +20,15 @@ var Format = format.Format{
 		{Peel: peelWrapped},
 	},
 	Breaks: format.Breaks{
-		Every: []string{`time="\d{4}-[^"]+" level=\w+`},
 		Header: []string{
-			`level=(?:trace|debug|info|warning|error|fatal)\b`,
 			`(?:TRACE|DEBUG|INFO|WARNING|ERROR|FATAL)(?:\b|$)`,
 			`(?:DEBU|INFO|WARN|ERRO|FATA)\[\d[^\]]*\]`,
 		},
-		Start: []string{`\{"(?:level|ts|component|time|severity)":`},
+		Start: []string{
+			// A quoted message is passed over whole, whatever it quotes.
+			`(?:time="\d{4}-[^"]+" )?level=(?:trace|debug|info|warning|error|fatal)\b(?: msg="(?:[^"\\]|\\.)*")?`,
+			`\{"(?:level|ts|component|time|severity)":`,
+		},
 	},
 }
 
