@@ -124,10 +124,14 @@ func BenchmarkNothingNew(b *testing.B) {
 	b.Run("nightly", func(b *testing.B) {
 		night := NightlyOptions{Options: opt, Reports: b.TempDir(), Lookback: 30 * day}
 		night.now = func() time.Time { return monday.Add(7 * day) } // so that the report is of these runs
-		for b.Loop() {
+		run := func() {
 			if summary, err := Nightly(b.Context(), []Source{src}, night); err != nil || summary.Ingest.Known != len(runs) {
 				b.Fatal(summary.Ingest, err)
 			}
+		}
+		run() // the night before, which wrote the report
+		for b.Loop() {
+			run()
 		}
 	})
 }

@@ -3,13 +3,17 @@ package pipeline
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"runtime/debug"
 	"slices"
 	"time"
 
+	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/lake"
 	"github.com/flakehouse/flakehouse/pipeline/internal/publish"
 	"github.com/flakehouse/flakehouse/queries"
 	"github.com/flakehouse/flakehouse/queries/report"
@@ -22,20 +26,51 @@ const (
 	maxMissedWeeks = 8
 )
 
-// report writes the last whole week's report, again each night since late runs
-// change it, and those of any weeks that went by since the newest one.
+// report writes the last whole week's report, again whenever the lake has
+// changed, and those of any weeks that went by since the newest one.
 func (n *night) report(ctx context.Context) error {
 	index, err := n.site.Index(ctx)
 	if err != nil {
 		return err
 	}
+	head, err := n.lake.Head(ctx)
+	if err != nil {
+		return err
+	}
+	weeks, inputs := weeksDue(index, n.summary.StartedAt), n.reportInputs(head)
+	name := weeks[len(weeks)-1].String()
+	if last := index.Find(name); last == nil || last.Inputs != inputs || !n.site.Has(ctx, name+".html") {
+		if err := n.writeReports(ctx, weeks, index); err != nil {
+			return err
+		}
+		index.Find(name).Inputs = inputs
+	}
+	n.summary.Week, n.summary.Verdict, n.summary.Report = name, index.Find(name).Verdict, n.site.URL(name+".html")
+	return nil
+}
+
+// reportInputs is a hash of all that a report's bytes depend on.
+func (n *night) reportInputs(head *lake.Snapshot) string {
+	hash := sha256.New()
+	build, _ := debug.ReadBuildInfo()
+	fmt.Fprintln(hash, build, n.Thresholds)
+	for _, t := range table.All() {
+		fmt.Fprintln(hash, head.Files(t.Name))
+	}
+	for _, state := range head.Sources() {
+		fmt.Fprintln(hash, state.Unfinished, state.Failed)
+	}
+	return fmt.Sprintf("%.8x", hash.Sum(nil))
+}
+
+func (n *night) writeReports(ctx context.Context, weeks []queries.Period, index *publish.Index) error {
 	debug.FreeOSMemory() // DuckDB cannot use what Go still holds from the ingest
 	db, err := queries.Open(ctx, n.Lake, queries.Options{CacheDir: n.CacheDir, CacheBytes: n.CacheBytes, Thresholds: n.Thresholds})
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	for _, week := range weeksDue(index, n.summary.StartedAt) {
+	for _, week := range weeks {
 		built, err := report.Build(ctx, db, report.Options{Week: week.String()})
 		if err != nil {
 			return err
@@ -44,8 +79,7 @@ func (n *night) report(ctx context.Context) error {
 			return err
 		}
 		index.Set(week.String(), week.First, built.Verdict())
-		n.summary.Week, n.summary.Verdict, n.summary.Report = week.String(), built.Verdict(), n.site.URL(week.String()+".html")
-		n.logger().Info("report written", "address", n.summary.Report)
+		n.logger().Info("report written", "address", n.site.URL(week.String()+".html"))
 	}
 	return nil
 }

@@ -91,7 +91,15 @@ func TestANightPublishesAndPostsEachWeekOnce(t *testing.T) {
 	n.wantFile("nightly.prom", "flakehouse_lake_runs 14\n", `flakehouse_source_runs{source="`+src.Address+`",state="added"} 14`)
 	n.wantPost("2026-W50", summary.Verdict[0], "https://reports.example.test/ci/2026-W50.html")
 
-	n.run(8*day, NightOK, src)
+	// The report is written again only when the lake has changed.
+	prowtest.Files{"2026-W50.md": "as it was"}.Write(t, n.Reports)
+	if again := n.run(8*day, NightOK, src); !slices.Equal(again.Verdict, summary.Verdict) {
+		t.Errorf("the verdict became %v", again.Verdict)
+	}
+	n.wantFile("2026-W50.md", "as it was")
+	prowtest.Run{Job: "late", Start: monday}.Files().Write(t, src.Address)
+	n.run(9*day, NightOK, src)
+	n.wantFile("2026-W50.md", "2026-W50")
 	n.wantPost()
 
 	// Two weeks go by with no night and no run.

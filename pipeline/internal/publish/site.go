@@ -36,6 +36,12 @@ func (s *Site) Put(ctx context.Context, name string, content []byte) error {
 	return s.store.Put(ctx, name, bytes.NewReader(content))
 }
 
+// Has reports whether a file can be read.
+func (s *Site) Has(ctx context.Context, name string) bool {
+	body, err := s.store.Get(ctx, name)
+	return err == nil && body.Close() == nil
+}
+
 // ReadJSON reads what an earlier night left. A missing or damaged file counts
 // as empty: it is about to be replaced, and must not wedge every later night.
 func (s *Site) ReadJSON(ctx context.Context, name string, into any) error {
@@ -59,6 +65,8 @@ type Week struct {
 	Name    string    `json:"week"`
 	Monday  time.Time `json:"monday"`
 	Verdict []string  `json:"verdict"`
+	// Inputs tells a later night that the report would come out the same.
+	Inputs string `json:"inputs,omitempty"`
 	// Posted is true once the webhook has taken the verdict.
 	Posted bool `json:"posted,omitempty"`
 }
