@@ -98,7 +98,7 @@ func (d *diagnosis) condition(c *candidate, h hit, text string) {
 
 func (d *diagnosis) crash(c *candidate) {
 	e := c.evidence
-	c.CauseID, c.Category, c.Basis = "crash/"+e.Signature[:min(10, len(e.Signature))], table.CategoryCrash, table.BasisStructure
+	c.CauseID, c.Category, c.Basis = "crash/"+shortSignature(e), table.CategoryCrash, table.BasisStructure
 	c.Title, c.Advice = cmp.Or(e.Component, "A program")+" crashed", "The crashes table has the stack. File it against the owner of the first frame."
 	if e.Reason != "" {
 		c.Title += " in " + e.Reason[strings.LastIndexByte(e.Reason, '/')+1:]
@@ -114,9 +114,11 @@ func (d *diagnosis) crash(c *candidate) {
 	}
 }
 
+func shortSignature(e *table.Evidence) string { return e.Signature[:min(keyDigits, len(e.Signature))] }
+
 func (c *candidate) assertion() {
 	e := c.evidence
-	c.CauseID, c.Category, c.Basis, c.tier = "test/"+e.Signature[:min(10, len(e.Signature))], table.CategoryTest, table.BasisStructure, assertionTier
+	c.CauseID, c.Category, c.Basis, c.tier = "test/"+shortSignature(e), table.CategoryTest, table.BasisStructure, assertionTier
 	c.Title, c.Advice = titleOf(e.Sample), "Nothing deeper than the assertion shows. Check the test's history for when it began, and read its whole output."
 }
 
@@ -139,11 +141,13 @@ func (d *diagnosis) lead(c *candidate) {
 		c.tier = backgroundTier
 	case e.Role == table.RoleVerdict:
 		c.tier = verdictTier
-	case place == InOutput && isGrave(e.Level) && !d.testsFailed:
+	case place == InOutput && isGrave(e.Level) && !d.testsFailed && !d.installerFailed:
 		c.tier = lastWordTier
 	case place == InEvents && d.run.FailedStage == "" && !d.testsFailed:
 		c.tier = backgroundTier
 	default:
-		c.tier = leadTier
+		// Contrast judges the whole line, so two that only end alike are two leads.
+		line, _, _ := strings.Cut(e.Sample, "\n")
+		c.CauseID, c.Title, c.tier = "unknown/"+shortSignature(e), titleOf(line), leadTier
 	}
 }

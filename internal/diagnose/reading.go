@@ -59,7 +59,9 @@ func words(pattern string) int {
 }
 
 // errorKey names an innermost error in a cause's id.
-func errorKey(inner string) string { return signature.Of(inner)[:10] }
+func errorKey(inner string) string { return signature.Of(inner)[:keyDigits] }
+
+const keyDigits = 10
 
 // titleOf makes a title of an error, the same in every run.
 func titleOf(inner string) string { return excerpt(signature.Pattern(inner), 0, 140) }
