@@ -148,14 +148,14 @@ func (d *download) fetch(ctx context.Context) {
 		n += more
 	}
 	d.head = head[:n]
-	switch {
-	case err == nil:
+	if err == nil {
 		d.rest = body
-	case err == io.EOF: //nolint:errorlint // A wrapped EOF is a failed download.
-		d.err = body.Close()
-	default:
-		d.err = errors.Join(err, body.Close())
+		return
 	}
+	if err == io.EOF { //nolint:errorlint // A wrapped EOF is a failed download.
+		err = nil
+	}
+	d.err = errors.Join(err, body.Close())
 }
 
 // drop discards the downloads before end.
