@@ -17,6 +17,9 @@ import (
 // starts with its final name, and stays behind only after a kill.
 const TempSuffix = ".tmp"
 
+// Without O_NONBLOCK, opening a named pipe waits for a writer.
+const readFlags = syscall.O_RDONLY | syscall.O_NONBLOCK
+
 // Dir is a Store in a local folder. It follows no link out of that folder.
 type Dir struct {
 	path string
@@ -49,23 +52,25 @@ func (d *Dir) Get(ctx context.Context, key string) (io.ReadCloser, error) {
 
 // Open is Get for a reader that needs to seek.
 func (d *Dir) Open(ctx context.Context, key string) (*os.File, error) {
-	var file *os.File
-	err := d.within(ctx, "read", key, func(root *os.Root) (err error) {
-		// Without O_NONBLOCK, opening a named pipe waits for a writer.
-		if file, err = root.OpenFile(key, os.O_RDONLY|syscall.O_NONBLOCK, 0); err != nil {
-			return err
-		}
-		if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-			file.Close()
-			return errors.Join(err, fs.ErrNotExist)
-		}
-		return nil
-	})
-	if errors.Is(err, syscall.ENOTDIR) {
-		return nil, d.describe("read", key, fs.ErrNotExist)
-	}
-	if err != nil {
+	if err := errors.Join(ctx.Err(), checkKey(key)); err != nil {
 		return nil, err
+	}
+	file, opened := openWithoutLinks(d.URL(key))
+	if !opened {
+		err := d.within(ctx, "read", key, func(root *os.Root) (err error) {
+			file, err = root.OpenFile(key, readFlags, 0)
+			return err
+		})
+		if errors.Is(err, syscall.ENOTDIR) {
+			return nil, d.describe("read", key, fs.ErrNotExist)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		file.Close()
+		return nil, d.describe("read", key, errors.Join(err, fs.ErrNotExist))
 	}
 	return file, nil
 }

@@ -74,7 +74,7 @@ func (w *dirWalk) read(ctx context.Context, prefix string) ([]dirEntry, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	folder, err := w.root.OpenFile(prefix+".", os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	folder, err := w.open(prefix)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
 	}
@@ -95,6 +95,15 @@ func (w *dirWalk) read(ctx context.Context, prefix string) ([]dirEntry, error) {
 	}
 	slices.SortFunc(entries, func(a, b dirEntry) int { return strings.Compare(a.key, b.key) })
 	return entries, err
+}
+
+func (w *dirWalk) open(prefix string) (*os.File, error) {
+	if checkKey(prefix+"file") == nil {
+		if folder, opened := openWithoutLinks(w.dir.URL(prefix) + "/."); opened {
+			return folder, nil
+		}
+	}
+	return w.root.OpenFile(prefix+".", readFlags, 0)
 }
 
 func (w *dirWalk) file(entry dirEntry) bool {

@@ -1,0 +1,17 @@
+package store
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// openWithoutLinks opens a path that holds no link in one system call, where
+// os.Root needs two for each folder on the way.
+func openWithoutLinks(path string) (*os.File, bool) {
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: readFlags | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if err != nil {
+		return nil, false
+	}
+	return os.NewFile(uintptr(fd), path), true
+}
