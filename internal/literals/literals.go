@@ -3,6 +3,8 @@
 // to see every line.
 package literals
 
+const startBits = 14
+
 // Set is an Aho-Corasick automaton. It is safe for concurrent use.
 type Set struct {
 	class [256]uint8
@@ -11,6 +13,11 @@ type Set struct {
 	next  []int32
 	width int32
 	ends  [][]int
+	// starts marks the hashes of the four bytes with which a word can start. Each step of the
+	// automaton waits for the one before, so skipping by this table is several times quicker.
+	starts [1 << startBits]bool
+	// hasShort is true if a word is too short for starts.
+	hasShort bool
 }
 
 // New builds the set. Words must not be empty.
@@ -24,6 +31,7 @@ func New(words ...string) *Set {
 	s.addState()
 	for id, word := range words {
 		s.addWord(id, word)
+		s.addStart(word)
 	}
 	s.link()
 	return s
@@ -60,6 +68,32 @@ func (s *Set) addWord(id int, word string) {
 	s.ends[state/s.width] = append(s.ends[state/s.width], id)
 }
 
+func (s *Set) addStart(word string) {
+	switch len(word) {
+	case 1, 2:
+		s.hasShort = true
+	case 3:
+		for b := range 256 {
+			s.starts[startHash(append([]byte(word), byte(b)))] = true
+		}
+	default:
+		s.starts[startHash(word)] = true
+	}
+}
+
+func startHash[T string | []byte](text T) uint32 {
+	const lowerCase, scatter = 0x20202020, 0x9e3779b1
+	_ = text[3]
+	return (uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 | uint32(text[3])<<24 | lowerCase) * scatter >> (32 - startBits)
+}
+
+// skip returns the first offset from i on at which a word may start.
+func skip[T string | []byte](s *Set, text T, i int) int {
+	for ; i+4 <= len(text) && !s.starts[startHash(text[i:i+4])]; i++ {
+	}
+	return i
+}
+
 // link turns the trie into a complete transition table, breadth first.
 func (s *Set) link() {
 	type visit struct{ state, fallback int32 }
@@ -89,8 +123,13 @@ func (s *Set) link() {
 // past it, in order of that offset, until found returns false.
 func Scan[T string | []byte](s *Set, text T, found func(word, end int) bool) {
 	next, state := s.next, int32(0)
-	for i := range len(text) {
-		state = next[state+int32(s.class[text[i]])]
+	for i := 0; i < len(text); i++ {
+		class := int32(s.class[text[i]])
+		// Where the step from the root gives the same state, no word that started earlier is under way.
+		if state = next[state+class]; state == next[class] && !s.hasShort {
+			i = skip(s, text, i)
+			state = next[s.class[text[i]]]
+		}
 		if state >= 0 {
 			continue
 		}

@@ -15,8 +15,13 @@ func TestScanAgreesWithPlainSearch(t *testing.T) {
 		}
 		return b.String()
 	}
-	for range 500 {
-		words, text := []string{word(4), word(4), word(2), word(6)}, word(40)
+	for round := range 1000 {
+		words, text := []string{word(4), word(4), word(2), word(6)}, word(60)
+		if round%2 == 0 { // long enough for Scan to skip by their starts
+			for i := range words {
+				words[i] += word(1) + word(1)
+			}
+		}
 		got := map[[2]int]bool{}
 		Scan(New(words...), text, func(word, end int) bool {
 			got[[2]int{word, end}] = true
