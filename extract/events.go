@@ -2,6 +2,7 @@ package extract
 
 import (
 	"encoding/binary"
+	"runtime"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -13,8 +14,8 @@ import (
 )
 
 const (
-	batchRows  = 8192
-	batchBytes = 1 << 20
+	batchRows  = 2048
+	batchBytes = 256 << 10
 )
 
 // The columns of table.Event, in order.
@@ -53,7 +54,28 @@ type column struct {
 	nulls                int
 }
 
-var eventBatches = sync.Pool{New: func() any { return new(eventBatch) }}
+// spareBatches is no sync.Pool, because an ingest collects garbage so often that one would stay empty.
+var spareBatches = make(chan *eventBatch, 12*runtime.GOMAXPROCS(0))
+
+func takeBatch() (b *eventBatch) {
+	select {
+	case b = <-spareBatches:
+	default:
+		b = new(eventBatch)
+	}
+	b.reset()
+	return b
+}
+
+func (b *eventBatch) recycle() {
+	if cap(b.columns[messageColumn].data) > 4*batchBytes { // one huge line should not be paid for ever after
+		return
+	}
+	select {
+	case spareBatches <- b:
+	default:
+	}
+}
 
 func newEventWriter(deliver func(arrow.RecordBatch) error) *eventWriter {
 	return &eventWriter{deliver: deliver}
@@ -64,8 +86,7 @@ func (w *eventWriter) add(path string, r *record, message []byte, id signature.I
 		return
 	}
 	if w.batch == nil {
-		w.batch = eventBatches.Get().(*eventBatch)
-		w.batch.reset()
+		w.batch = takeBatch()
 	}
 	if path != w.path {
 		w.path, w.maskedPath = path, safeText(path)
@@ -149,9 +170,8 @@ func (b *eventBatch) Free([]byte) {
 	b.unreleased--
 	done := b.unreleased == 0
 	b.mutex.Unlock()
-	// One huge line should not stay in the pool.
-	if done && cap(b.columns[messageColumn].data) <= 4*batchBytes {
-		eventBatches.Put(b)
+	if done {
+		b.recycle()
 	}
 }
 
@@ -164,7 +184,7 @@ func (*eventBatch) Reallocate(size int, b []byte) []byte {
 
 func (w *eventWriter) discard() {
 	if w.batch != nil {
-		eventBatches.Put(w.batch)
+		w.batch.recycle()
 		w.batch = nil
 	}
 }

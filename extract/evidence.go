@@ -117,11 +117,11 @@ func evidenceRows(signs []settledSign, result table.Result) []table.Evidence {
 	slices.SortStableFunc(merged, func(a, b *mergedSign) int {
 		return cmp.Or(cmp.Compare(a.first.standing(), b.first.standing()), cmp.Compare(b.count, a.count))
 	})
-	var rows []table.Evidence
-	kept := map[table.ArtifactKind]int{}
+	rows := make([]table.Evidence, 0, min(len(merged), 2*evidencePerKind))
+	kept, paths := map[table.ArtifactKind]int{}, maskedPaths{}
 	for _, m := range merged {
 		if kept[m.first.file.Kind]++; kept[m.first.file.Kind] <= evidencePerKind {
-			rows = append(rows, m.row(result))
+			rows = append(rows, m.row(result, paths))
 		}
 	}
 	slices.SortFunc(rows, func(a, b table.Evidence) int { return cmp.Compare(a.Position, b.Position) })
@@ -140,13 +140,23 @@ func (m *mergedSign) add(s *settledSign) {
 	}
 }
 
-func (m *mergedSign) row(result table.Result) table.Evidence {
+// maskedPaths masks each file's path once, however many rows cite it.
+type maskedPaths map[*format.File]string
+
+func (p maskedPaths) masked(f *format.File) string {
+	if p[f] == "" {
+		p[f] = safeText(f.Path)
+	}
+	return p[f]
+}
+
+func (m *mergedSign) row(result table.Result, paths maskedPaths) table.Evidence {
 	s := m.first
 	row := table.Evidence{
 		Kind: s.file.Kind, Signature: s.ID.String(), Pattern: format.Clip(signature.Pattern(s.Text), patternBytes),
 		Role: s.Role, Level: s.Level, Stage: s.segment.Stage, Component: s.Component, State: s.State, Reason: s.Reason,
-		Occurrences: m.count, Position: s.Position, Artifact: safeText(s.file.Path), Line: s.Line,
-		LastArtifact: safeText(m.last.file.Path), LastLine: m.last.LastLine, LastSeen: format.Time(m.last.LastTime),
+		Occurrences: m.count, Position: s.Position, Artifact: paths.masked(s.file), Line: s.Line,
+		LastArtifact: paths.masked(m.last.file), LastLine: m.last.LastLine, LastSeen: format.Time(m.last.LastTime),
 		Recovered: s.Recovered, Aside: s.Aside, AfterVerdict: s.segment.AfterVerdict || s.Role == table.RoleVerdict,
 	}
 	if result != table.Success {

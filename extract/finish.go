@@ -3,6 +3,7 @@ package extract
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 	"github.com/flakehouse/flakehouse/extract/internal/lines"
@@ -71,7 +72,10 @@ func safeText(text string) string {
 	if strings.ContainsAny(text, "\x1b\r\x00") {
 		text = string(lines.Clean([]byte(text)))
 	}
-	return redact.String(strings.ToValidUTF8(text, "\uFFFD"))
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	return redact.String(text)
 }
 
 // maskRows covers every column that copies text from a file. Events are masked as they stream.

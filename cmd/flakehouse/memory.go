@@ -17,7 +17,7 @@ func paceCollector() {
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	const base, perCore, bookkeeping = 40 << 20, 52 << 20, 24 << 20
+	const base, perCore, bookkeeping = 40 << 20, 60 << 20, 24 << 20
 	floor := int64(base + perCore*runtime.GOMAXPROCS(0))
 	debug.SetGCPercent(300)
 	debug.SetMemoryLimit(floor)

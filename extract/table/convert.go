@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -59,7 +60,12 @@ func (s shape) encode(column array.Builder, v reflect.Value) {
 }
 
 // One invalid byte in a Parquet file makes DuckDB fail every query that reads it.
-func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+func validText(s string) string {
+	if utf8.ValidString(s) { // many times quicker than the repair's own check
+		return s
+	}
+	return strings.ToValidUTF8(s, "\uFFFD")
+}
 
 // Decode reads rows, and the key of each, from a batch. Columns are found by
 // name, and one that the batch lacks leaves its field zero.

@@ -6,7 +6,6 @@ package signature
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/hex"
 
 	"github.com/zeebo/xxh3"
 )
@@ -25,9 +24,18 @@ func Sum(pattern []byte) ID { return ID(xxh3.Hash(pattern)) }
 
 // Append writes the signature as 16 hexadecimal digits.
 func (id ID) Append(to []byte) []byte {
-	var raw [8]byte
-	binary.BigEndian.PutUint64(raw[:], uint64(id))
-	return hex.AppendEncode(to, raw[:])
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(to, hexDigits(uint32(id>>32))), hexDigits(uint32(id)))
+}
+
+// hexDigits spells all eight digits at once, since every event needs them.
+func hexDigits(n uint32) uint64 {
+	const ones = 0x0101010101010101
+	x := uint64(n)
+	x = (x | x<<16) & 0x0000ffff0000ffff
+	x = (x | x<<8) & 0x00ff00ff00ff00ff
+	x = (x | x<<4) & (0x0f * ones)
+	letters := (x + 6*ones) >> 4 & ones
+	return x + '0'*ones + letters*('a'-'0'-10)
 }
 
 func (id ID) String() string { return string(id.Append(nil)) }
@@ -43,7 +51,7 @@ func Pattern(message string) string { return string(AppendPattern(nil, []byte(me
 func AppendPattern(to, message []byte) []byte {
 	message = message[:min(len(message), longestMessage)]
 	start, holeEnd := len(to), -1
-	var previous []byte
+	w := word{message: message}
 	for i := 0; i < len(message); {
 		b := message[i]
 		if classes[b]&separator != 0 {
@@ -70,15 +78,19 @@ func AppendPattern(to, message []byte) []byte {
 			i++
 			continue
 		}
-		w := word{message: message, from: i, previous: previous, afterHole: holeEnd >= 0}
-		for ; i < len(message) && classes[message[i]]&separator == 0; i++ {
-			w.holds |= classes[message[i]]
+		from, holds := i, class(0)
+		for _, b := range message[from:] {
+			if classes[b]&separator != 0 {
+				break
+			}
+			holds |= classes[b]
+			i++
 		}
-		w.to = i
-		previous = message[w.from:i]
+		w.previous = message[w.from:w.to]
+		w.from, w.to, w.holds, w.afterHole = from, i, holds, holeEnd >= 0
 		switch {
 		case !w.isVariable():
-			to, holeEnd = append(to, previous...), -1
+			to, holeEnd = append(to, message[from:i]...), -1
 		case holeEnd >= 0:
 			to = to[:holeEnd]
 		default:

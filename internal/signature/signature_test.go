@@ -81,3 +81,13 @@ func BenchmarkPattern(b *testing.B) {
 		pattern = AppendPattern(pattern[:0], message)
 	}
 }
+
+func TestAnIDIsSpelledInSixteenHexDigits(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 1000 {
+		n := random.Uint64() >> random.IntN(65)
+		if got, want := ID(n).String(), fmt.Sprintf("%016x", n); got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -53,10 +53,10 @@ func Has(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
 
-// HasAny reports whether text starts with one of the prefixes.
+// HasAny reports whether text starts with one of the prefixes, which must not be empty.
 func HasAny(text []byte, prefixes ...string) bool {
 	for _, prefix := range prefixes {
-		if Has(text, prefix) {
+		if len(text) > 0 && text[0] == prefix[0] && Has(text, prefix) {
 			return true
 		}
 	}

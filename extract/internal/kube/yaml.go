@@ -123,7 +123,6 @@ func (s *yamlSplitter) endDocument() {
 func (s *yamlSplitter) parse(o *yamlObject) {
 	defer func() { *o = yamlObject{text: o.text[:0], indents: o.indents[:0]} }()
 	limits := s.file.Run.Limits
-	var parsed object
 	switch {
 	case len(bytes.TrimSpace(o.text)) == 0:
 	case o.tooDeep:
@@ -132,9 +131,11 @@ func (s *yamlSplitter) parse(o *yamlObject) {
 		s.passOver(o.kind)
 	case len(o.text) > limits.LineBytes:
 		s.file.Damaged("the object on line %d is larger than %d bytes (limits.line_bytes)", o.line, limits.LineBytes)
-	case parseFlat(o.text, &parsed) || yaml.Unmarshal(o.text, &parsed) == nil:
-		s.add(&parsed, o.line)
 	default:
-		s.file.Damaged("the object on line %d is cut off or is invalid YAML", o.line)
+		if parsed := new(object); parseFlat(o.text, parsed) || yaml.Unmarshal(o.text, parsed) == nil {
+			s.add(parsed, o.line)
+		} else {
+			s.file.Damaged("the object on line %d is cut off or is invalid YAML", o.line)
+		}
 	}
 }

@@ -19,9 +19,8 @@ var (
 func newCompressors(window, n int) chan *zstd.Encoder {
 	idle := make(chan *zstd.Encoder, n)
 	for range n {
-		// Dictionaries have removed most repeats by now, so the default level costs little
-		// more than the fastest. The files carry a SHA-256, so frames need no checksum.
-		z, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedDefault), zstd.WithEncoderCRC(false),
+		// The files carry a SHA-256, so frames need no checksum.
+		z, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
 			zstd.WithWindowSize(window), zstd.WithEncoderConcurrency(1), zstd.WithAllLitEntropyCompression(true))
 		if err != nil {
 			panic(err) // the options are constants
