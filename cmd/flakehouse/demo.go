@@ -14,8 +14,6 @@ import (
 	"github.com/flakehouse/flakehouse/queries/report"
 )
 
-func init() { register(newDemoCommand) }
-
 func newDemoCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",

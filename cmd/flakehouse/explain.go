@@ -14,8 +14,6 @@ import (
 	"github.com/flakehouse/flakehouse/queries"
 )
 
-func init() { register(newExplainCommand) }
-
 func newExplainCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain PATH | URL | RUN_ID | -",

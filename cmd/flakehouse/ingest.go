@@ -12,8 +12,6 @@ import (
 	"github.com/flakehouse/flakehouse/pipeline"
 )
 
-func init() { register(newIngestCommand) }
-
 type ingestFlags struct {
 	since, until string
 	jobs         []string

@@ -14,8 +14,6 @@ import (
 	"github.com/flakehouse/flakehouse/internal/lake"
 )
 
-func init() { register(newLakeCommand) }
-
 func newLakeCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lake",

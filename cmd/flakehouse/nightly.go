@@ -11,8 +11,6 @@ import (
 	"github.com/flakehouse/flakehouse/pipeline"
 )
 
-func init() { register(newNightlyCommand) }
-
 func newNightlyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "nightly",

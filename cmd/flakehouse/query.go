@@ -18,8 +18,6 @@ import (
 	"github.com/flakehouse/flakehouse/queries/shell"
 )
 
-func init() { register(newQueryCommand) }
-
 const parquetFormat = "parquet"
 
 type queryFlags struct {

@@ -13,8 +13,6 @@ import (
 	"github.com/flakehouse/flakehouse/queries/report"
 )
 
-func init() { register(newReportCommand) }
-
 func newReportCommand(a *app) *cobra.Command {
 	var scope scopeFlags
 	cmd := &cobra.Command{

@@ -6,10 +6,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-var commands []func(*app) *cobra.Command
-
-func register(newCommand func(*app) *cobra.Command) { commands = append(commands, newCommand) }
-
 func newRootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "flakehouse",
@@ -49,9 +45,8 @@ fetched, 130 interrupted.`,
 	bindSetting(flags, "log-format", "log.format")
 
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return a.start(cmd, *configFile) }
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand(a))
-	}
+	root.AddCommand(newDemoCommand(a), newExplainCommand(a), newIngestCommand(a), newLakeCommand(a), newNightlyCommand(a), newQueryCommand(a),
+		newReportCommand(a), newRulesCommand(a), newSearchCommand(a), newVersionCommand(a), newWorkerCommand(a))
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
 		refuseUnknownSubcommands(cmd)

@@ -13,8 +13,6 @@ import (
 	"github.com/flakehouse/flakehouse/queries"
 )
 
-func init() { register(newRulesCommand) }
-
 func newRulesCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rules",

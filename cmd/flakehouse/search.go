@@ -13,8 +13,6 @@ import (
 	"github.com/flakehouse/flakehouse/queries"
 )
 
-func init() { register(newSearchCommand) }
-
 func newSearchCommand(a *app) *cobra.Command {
 	var scope scopeFlags
 	cmd := &cobra.Command{

@@ -11,8 +11,6 @@ import (
 // releaseVersion is set by the linker for a release: -X main.releaseVersion=v1.2.3.
 var releaseVersion string
 
-func init() { register(newVersionCommand) }
-
 func newVersionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",

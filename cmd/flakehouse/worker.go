@@ -7,8 +7,6 @@ import (
 	"github.com/flakehouse/flakehouse/pipeline/cluster"
 )
 
-func init() { register(newWorkerCommand) }
-
 func newWorkerCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "worker",
