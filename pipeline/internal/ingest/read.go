@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -216,7 +217,9 @@ func (r *reader) finish(ctx context.Context, staged *lake.StagedRun, task Task, 
 func written(task Task, id string, rows *table.Rows) Outcome {
 	outcome := Outcome{Scope: task.Scope, RunID: id, Tally: Tally{NewestRun: rows.Run.StartedAt}}
 	for _, artifact := range rows.Artifacts {
-		outcome.Tally.Bytes += artifact.Bytes
+		if !strings.Contains(artifact.Path, "!") { // an archive's bytes include its members'
+			outcome.Tally.Bytes += artifact.Bytes
+		}
 	}
 	return outcome
 }
