@@ -89,7 +89,8 @@ func startHash[T string | []byte](text T) uint32 {
 
 // skip returns the first offset from i on at which a word may start.
 func skip[T string | []byte](s *Set, text T, i int) int {
-	for ; i+4 <= len(text) && !s.starts[startHash(text[i:i+4])]; i++ {
+	for i+4 <= len(text) && !s.starts[startHash(text[i:i+4])] {
+		i++
 	}
 	return i
 }
