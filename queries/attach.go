@@ -86,7 +86,7 @@ func (db *DB) carryOut(ctx context.Context, p *plan) (err error) {
 		case r.schema == mainSchema && r.stored != nil:
 			err = db.attachFiles(ctx, r, p.days[r.definition])
 		case !db.attached.exists[r]:
-			err = db.create(ctx, r, db.bodyOf(r, nil))
+			err = db.create(ctx, r, db.bodyOf(r, localFiles{}))
 		}
 		if err != nil {
 			return err
@@ -101,9 +101,9 @@ func (db *DB) attachFiles(ctx context.Context, r relation, days Period) error {
 			return nil
 		}
 	}
-	paths, err := db.localPaths(ctx, r.name, days)
+	files, err := db.fetch(ctx, r.name, days)
 	if err == nil {
-		err = db.create(ctx, r, db.bodyOf(r, paths))
+		err = db.create(ctx, r, db.bodyOf(r, files))
 	}
 	if err == nil {
 		db.attached.days[r.definition] = days
@@ -119,7 +119,7 @@ func (db *DB) attachShapes(ctx context.Context, references []reference) error {
 	db.attached.hollow = true
 	for _, r := range p.relations {
 		if !db.attached.exists[r] {
-			if err := db.create(ctx, r, "from ("+db.bodyOf(r, nil)+"\n) limit 0"); err != nil {
+			if err := db.create(ctx, r, "from ("+db.bodyOf(r, localFiles{})+"\n) limit 0"); err != nil {
 				return err
 			}
 		}
@@ -161,20 +161,30 @@ func (db *DB) detach(ctx context.Context) error {
 	return nil
 }
 
-func (db *DB) bodyOf(r relation, paths []string) string {
+func (db *DB) bodyOf(r relation, files localFiles) string {
 	if w, ok := db.window(r.schema); ok {
 		return db.scope.selectRows(w, r.name)
 	}
 	if r.stored != nil {
-		return selectStored(r.stored, paths)
+		return selectStored(r.stored, files)
 	}
 	return r.body
 }
 
-// localPaths fetches, from a remote lake, the files of one table on some days.
-func (db *DB) localPaths(ctx context.Context, table string, days Period) ([]string, error) {
+// localFiles are Parquet files on this machine.
+type localFiles struct {
+	paths []string
+	rows  int64
+}
+
+// fetch returns the files of one table on some days, downloading those of a remote lake.
+func (db *DB) fetch(ctx context.Context, table string, days Period) (local localFiles, err error) {
 	files := slices.DeleteFunc(slices.Clone(db.snapshot.Files(table)), func(f lake.File) bool { return !days.holds(f.Day.Time()) })
-	return db.snapshot.LocalPaths(ctx, files)
+	for _, f := range files {
+		local.rows += f.Rows
+	}
+	local.paths, err = db.snapshot.LocalPaths(ctx, files)
+	return local, err
 }
 
 // SetupSQL returns a script that gives another DuckDB, such as a notebook's,
@@ -196,13 +206,13 @@ func (db *DB) SetupSQL(ctx context.Context) (string, error) {
 	}
 	statements := slices.Concat(db.preamble(), db.scope.statements())
 	for _, r := range p.relations {
-		var paths []string
+		var files localFiles
 		if r.schema == mainSchema && r.stored != nil {
-			if paths, err = db.localPaths(ctx, r.name, p.days[r.definition]); err != nil {
+			if files, err = db.fetch(ctx, r.name, p.days[r.definition]); err != nil {
 				return "", err
 			}
 		}
-		statements = append(statements, createStatement(r, db.bodyOf(r, paths)))
+		statements = append(statements, createStatement(r, db.bodyOf(r, files)))
 		if r.schema == mainSchema {
 			statements = append(statements, r.comments(r.kind())...)
 		}

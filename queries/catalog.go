@@ -114,9 +114,9 @@ func macroStatements() []string {
 
 // selectStored reads Parquet files by column name, so that a column which
 // older files lack is NULL. With no files it gives no rows of the right types.
-func selectStored(t *table.Table, paths []string) string {
+func selectStored(t *table.Table, local localFiles) string {
 	columns := make([]string, len(t.Columns))
-	if len(paths) == 0 {
+	if len(local.paths) == 0 {
 		for i, c := range t.Columns {
 			columns[i] = fmt.Sprintf("null::%s as %s", c.SQLType, sqltext.QuoteName(c.Name))
 		}
@@ -125,12 +125,13 @@ func selectStored(t *table.Table, paths []string) string {
 	for i, c := range t.Columns {
 		columns[i] = fmt.Sprintf("%[1]s: {name: %[1]s, type: '%[2]s', default_value: null}", sqltext.Quote(c.Name), c.SQLType)
 	}
-	files := make([]string, len(paths))
-	for i, p := range paths {
+	files := make([]string, len(local.paths))
+	for i, p := range local.paths {
 		files[i] = sqltext.Quote(globEscapes.Replace(p))
 	}
-	return fmt.Sprintf("from read_parquet([%s], hive_partitioning = false, schema = map {%s})",
-		strings.Join(files, ", "), strings.Join(columns, ", "))
+	// Left to guess at the number of rows, DuckDB may build a join's hash table from the larger side.
+	return fmt.Sprintf("from read_parquet([%s], hive_partitioning = false, explicit_cardinality = %d, schema = map {%s})",
+		strings.Join(files, ", "), local.rows, strings.Join(columns, ", "))
 }
 
 // globEscapes keeps a folder named like "ci [old]" from being read as a pattern.

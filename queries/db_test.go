@@ -133,10 +133,10 @@ func TestCatalogDescribesEverythingAndLeavesRowsWhole(t *testing.T) {
 
 func TestOlderFilesGiveNullForNewColumns(t *testing.T) {
 	db := open(t, laketest.New(t, smallRuns()...))
-	paths, err := db.localPaths(t.Context(), "runs", Period{})
+	files, err := db.fetch(t.Context(), "runs", Period{})
 	must(t, err)
 	newer := &table.Table{Columns: []table.Column{{Name: "job", SQLType: "VARCHAR"}, {Name: "added_later", SQLType: "VARCHAR[]"}}}
-	expectAnswers(t, db, [][2]string{{"select count(job), count(added_later) from (" + selectStored(newer, paths) + ")", "5,0"}})
+	expectAnswers(t, db, [][2]string{{"select count(job), count(added_later) from (" + selectStored(newer, files) + ")", "5,0"}})
 }
 
 func TestOddFolderNames(t *testing.T) {
