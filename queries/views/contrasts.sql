@@ -8,50 +8,50 @@
 -- column: is_noise: Passing runs print it about as often, so it is never the cause.
 -- column: stands_out: No rule knows it, but passing runs lack it.
 -- lookback: 28 except findings
-with rated as (
-    select run_id, day, job, result <> 'success' as is_failed
+with rated as materialized (
+    select run_id, day - date '1970-01-01' as day_no, hash(job) as job_key, result <> 'success' as is_failed, job is not null and day is not null as has_peers
     from runs
     where is_rated(result, is_summary)
 ),
+-- Hashes stand for a job's kind of artifact and for a signature in it, as numbers are quicker to sort and join.
 candidates as materialized (
-    select f.*, r.job
+    select f.*, day_no, if(comparable and has_peers, hash(job_key, kind), null) as read_key, hash(job_key, kind, signature) as print_key
     from findings as f join rated as r using (run_id)
     where r.is_failed
 ),
 doubted as materialized (
-    select distinct job, kind, signature
-    from candidates
-    where comparable and job is not null and day is not null
+    select distinct kind, signature, read_key, print_key from candidates where read_key is not null
 ),
 daily_reads as (
-    select job, kind, day, count(*) filter (is_failed) as failed, count(*) filter (not is_failed) as passing
+    select hash(job_key, kind) as read_key, day_no, count_if(is_failed)::bigint as failed, count_if(not is_failed)::bigint as passing
     from (select distinct run_id, kind from artifacts where status in ('parsed', 'partial') and kind in (select kind from doubted))
     join rated using (run_id)
-    group by job, kind, day
+    where has_peers
+    group by all
 ),
 reads as (
-    select job, kind, day, sum(failed) over month as failed_runs, sum(passing) over month as passing_runs
+    select read_key, day_no, (sum(failed) over month)::bigint as failed_runs, (sum(passing) over month)::bigint as passing_runs
     from daily_reads
-    window month as (partition by job, kind order by day range between interval 28 days preceding and current row)
+    window month as (partition by read_key order by day_no range between 28 preceding and current row)
 ),
-daily_prints as (
-    select
-        job, kind, signature, r.day, count(*) filter (is_failed) as failed, count(*) filter (not is_failed) as passing,
-        bool_or(level in ('error', 'fatal')) as is_error
-    from (from evidence where signature in (select signature from doubted)) join rated as r using (run_id) semi join doubted using (job, kind, signature)
-    group by job, kind, signature, r.day
-),
-prints as (
-    select job, kind, signature, day, is_error, sum(failed) over month as failed_with, sum(passing) over month as passing_with
-    from daily_prints
-    window month as (partition by job, kind, signature order by day range between interval 28 days preceding and current row)
+daily_prints as materialized (
+    select print_key, day_no, count(*) filter (is_failed) as failed, count(*) filter (not is_failed) as passing, bool_or(is_error) as is_error
+    from (
+        select hash(job_key, kind, signature) as print_key, day_no, is_failed, level in ('error', 'fatal') as is_error
+        from (from evidence where signature in (select signature from doubted)) join rated using (run_id)
+        where has_peers
+    )
+    where print_key in (select print_key from doubted)
+    group by print_key, day_no
 ),
 counts as (
     select
-        job, kind, signature, day, true as comparable, is_error,
-        failed_with::bigint as failed_with, failed_runs::bigint as failed_runs,
-        passing_with::bigint as passing_with, passing_runs::bigint as passing_runs
-    from prints join reads using (job, kind, day)
+        w.read_key, w.print_key, w.day_no, bool_or(p.is_error and p.day_no = w.day_no) as is_error,
+        sum(p.failed)::bigint as failed_with, sum(p.passing)::bigint as passing_with
+    from (select distinct read_key, print_key, day_no from candidates where read_key is not null) as w
+    join daily_prints as p on p.print_key = w.print_key and p.day_no between w.day_no - 28 and w.day_no
+    group by all
+    having max(p.day_no) = w.day_no
 )
 select
     c.run_id, c.day, c.rank, c.cause_id, c.category, c.component, c.title, c.message, c.artifact, c.line,
@@ -65,4 +65,4 @@ select
     coalesce(c.basis = 'lead' and passing_runs >= setting('min_runs') and passing_with / passing_runs <= 0.05 and not is_noise
         and (failed_with >= 2 or passing_with = 0 and is_error and c.kind in ('install_log', 'step_log', 'build_log')), false) as stands_out
 from candidates as c
-left join counts using (job, kind, signature, day, comparable)
+left join (from counts join reads using (read_key, day_no)) using (read_key, print_key, day_no)

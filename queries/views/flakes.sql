@@ -14,7 +14,7 @@ candidates as not materialized (
 retests as (
     select run_no, test_key
     from (from candidates where status = 'failed' and in_period)
-    semi join (from candidates where status <> 'failed') using (job_key, test_key, revision_key)
+    semi join (from candidates where status <> 'failed' and revision_key is not null) using (job_key, test_key, revision_key)
 ),
 isolated as (
     select run_no, test_key, in_period
