@@ -24,6 +24,7 @@ func finish(run *format.Run) {
 	signs := settleSigns(run)
 	settleResult(run, signs)
 	describeRun(run)
+	run.CountTests()
 	run.Evidence = evidenceRows(signs, run.Run.Result)
 	for _, f := range run.Files {
 		run.Artifacts = append(run.Artifacts, f.Artifact)

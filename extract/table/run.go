@@ -57,6 +57,8 @@ type Run struct {
 	InstallerVersion string    `col:"installer_version" doc:"Version in the last openshift-install banner."`
 	InstallResult    Result    `col:"install_result" doc:"Result of the install alone; NULL where the run shows no install."`
 	FailedStage      Stage     `col:"failed_stage" doc:"Where a failed install stopped: config, infrastructure, bootstrap or operators."`
+	TestsRun         int64     `col:"tests_run" doc:"Its rows in tests of kind test that were not skipped."`
+	TestsFailed      int64     `col:"tests_failed" doc:"Those of them that failed for good."`
 	Source           string    `col:"source" doc:"The address or path that the run was read from."`
 	Fingerprint      string    `col:"fingerprint" doc:"For a run outside Prow, what tells a later ingest that its files are unchanged."`
 	ExtractorVersion int64     `col:"extractor_version" doc:"Version of the extractors that read the run. A higher one replaces it."`

@@ -91,6 +91,19 @@ type Batch struct {
 	Record arrow.RecordBatch
 }
 
+// CountTests sums up Tests in Run, so that a query on many runs need not read every test.
+func (r *Rows) CountTests() {
+	r.Run.TestsRun, r.Run.TestsFailed = 0, 0
+	for i := range r.Tests {
+		if t := &r.Tests[i]; t.Kind == CaseTest && t.Status != Skipped {
+			r.Run.TestsRun++
+			if t.Status == Failed {
+				r.Run.TestsFailed++
+			}
+		}
+	}
+}
+
 // Batches converts every table that has rows.
 func (r *Rows) Batches() []Batch {
 	batches := appendBatch(nil, Runs, []Run{r.Run})

@@ -11,23 +11,18 @@ with timed as materialized (
     select
         run_id, job, started_at, epoch(started_at) as at_s,
         if(job_type = 'postsubmit' or pr is null, run_id, concat(repo, '#', pr)) as change,
+        coalesce(tests_failed >= greatest(setting('outage_failed_tests'), setting('outage_test_share') * tests_run), false) as is_mass_failure,
         rank() over by_start as first_place,
         count(*) over by_start as last_place
     from all_jobs.runs
     where is_rated(result, is_summary) and job is not null and started_at is not null
     window by_start as (order by started_at)
 ),
-mass_failures as materialized (
-    select run_id
-    from all_jobs.tests
-    where kind = 'test' and status <> 'skipped'
-    group by run_id
-    having count_if(status = 'failed') >= greatest(setting('outage_failed_tests'), setting('outage_test_share') * count(*))
-),
 -- Runs with a sign that others may share. Mass failure is the sign NULL.
 signs as materialized (
     select timed.*, null::varchar as sign, false as is_test
-    from timed semi join mass_failures using (run_id)
+    from timed
+    where is_mass_failure
     union all
     select timed.*, cause_id, category = 'test'
     from timed join run_causes using (run_id)
@@ -70,7 +65,7 @@ windows as (
     group by sign, from_s
 ),
 members as (
-    select distinct s.run_id, s.started_at, s.at_s
+    select distinct s.run_id, s.started_at, s.at_s, s.is_mass_failure
     from signs as s
     asof join windows as w on w.sign = coalesce(s.sign, '') and s.at_s >= w.from_s
     where s.at_s <= w.to_s
@@ -83,5 +78,5 @@ select
     (sum(starts_outage::integer) over (order by at_s, run_id))::integer as outage_no,
     run_id,
     started_at,
-    run_id in (select run_id from mass_failures) as is_mass_failure
+    is_mass_failure
 from marked

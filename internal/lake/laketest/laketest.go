@@ -34,6 +34,7 @@ func Add(t testing.TB, location string, runs ...Run) {
 	check(t, err)
 	w := l.NewWriter(head)
 	for _, run := range runs {
+		run.Rows.CountTests()
 		staged := w.Stage()
 		check(t, staged.Add(table.Events.Table, table.Events.Encode(run.Events)))
 		for _, batch := range run.Rows.Batches() {

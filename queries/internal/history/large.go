@@ -148,6 +148,7 @@ func (r *Run) addEvidence(message string) {
 }
 
 func (g *largeGenerator) write(ctx context.Context, w *lake.Writer, r *Run) error {
+	r.CountTests()
 	staged := w.Stage()
 	g.events.Retain()
 	for _, batch := range append(r.Batches(), table.Batch{Table: table.Events.Table, Record: g.events}) {
