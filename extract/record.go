@@ -1,12 +1,11 @@
 package extract
 
 import (
-	"sync/atomic"
-
 	"github.com/zeebo/xxh3"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/prefetch"
 	"github.com/flakehouse/flakehouse/internal/signature"
 )
 
@@ -21,12 +20,15 @@ type record struct {
 	subject      string
 	component    []byte
 	text         []byte
+	// hash is that of text, or 0 if it is yet to be worked out.
+	hash uint64
 }
 
 func (r *record) start(l *format.Line) {
 	r.open, r.headed, r.known, r.fault = true, l.Opened || l.Format == format.Journal, l.Known, l.Fault
 	r.line, r.time, r.format, r.level, r.role, r.subject = l.Number, l.Time, l.Format, l.Level, l.Role, l.Subject
-	r.text = append(r.text[:0], l.Text...)
+	r.text, r.hash = append(r.text[:0], l.Text...), xxh3.Hash(l.Text)
+	prefetch.Word(&signed.entry(r.hash).id)
 	if r.component = append(r.component[:0], l.Component...); len(r.component) == 0 {
 		r.component = append(r.component, l.File.Component...)
 	}
@@ -36,7 +38,7 @@ func (r *record) join(l *format.Line) {
 	if len(r.text) > 0 {
 		r.text = append(r.text, '\n')
 	}
-	r.text = append(r.text, l.Text...)
+	r.text, r.hash = append(r.text, l.Text...), 0
 	if l.Role != "" && r.role == "" {
 		r.role, r.fault = l.Role, r.fault || l.Fault
 	}
@@ -53,7 +55,7 @@ func (r *router) flush() {
 	grave := rec.level == table.Warning || format.IsGrave(rec.level)
 	// Components of a cluster use levels faithfully; the installer and scripts do not.
 	judgeByWords := !rec.known && !grave && (rec.level == "" || rec.format != format.Klog && !isClusterLog(f.Kind))
-	message, id, troubled := r.sign(rec.text, judgeByWords)
+	message, id, troubled := r.sign(rec, judgeByWords)
 
 	r.x.events.add(f.Path, rec, message, id)
 	r.tally.add(rec.format)
@@ -90,11 +92,14 @@ func isClusterLog(kind table.ArtifactKind) bool {
 	return kind == table.KindPodLog || kind == table.KindJournal || kind == table.KindBundle
 }
 
-// sign returns the text with its secrets masked, its signature, and, if asked, whether it sounds troubled.
-func (r *router) sign(text []byte, judgeByWords bool) (message []byte, id signature.ID, troubled bool) {
-	key := xxh3.Hash(text)
+// sign returns the record's text with its secrets masked, its signature, and, if asked, whether it sounds troubled.
+func (r *router) sign(rec *record, judgeByWords bool) (message []byte, id signature.ID, troubled bool) {
+	text, key := rec.text, rec.hash
+	if key == 0 {
+		key = xxh3.Hash(text)
+	}
 	if judgeByWords {
-		key = ^key
+		key ^= 2 // another check, in the entry that was prefetched
 	}
 	if id, troubled, found := signed.get(key); found && !r.secrets.Open() {
 		return text, id, troubled
@@ -106,29 +111,4 @@ func (r *router) sign(text []byte, judgeByWords bool) (message []byte, id signat
 		signed.put(key, id, troubled)
 	}
 	return message, id, troubled
-}
-
-// signed remembers recent messages that hold no secret. Most log lines have
-// been printed before, and a hash is ten times cheaper than masking.
-var signed signatureCache
-
-// signatureCache is shared without a lock: an entry whose halves were written
-// by different goroutines fails its check, and counts as a miss.
-type signatureCache [1 << 18]struct{ check, id atomic.Uint64 }
-
-func (c *signatureCache) get(key uint64) (id signature.ID, troubled, found bool) {
-	entry := &c[key>>46]
-	stored := entry.id.Load()
-	difference := entry.check.Load() ^ stored ^ key
-	return signature.ID(stored), difference == 1, difference <= 1
-}
-
-func (c *signatureCache) put(key uint64, id signature.ID, troubled bool) {
-	check := key ^ uint64(id)
-	if troubled {
-		check ^= 1
-	}
-	entry := &c[key>>46]
-	entry.id.Store(uint64(id))
-	entry.check.Store(check)
 }

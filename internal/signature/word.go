@@ -173,11 +173,12 @@ func (w *word) namesSomeone() bool {
 		return false
 	}
 	assigned := w.message[w.from-1] == '=' || w.from > 1 && w.message[w.from-1] == '"' && w.message[w.from-2] == '='
+	if !assigned {
+		return w.message[w.from-2] == 'r' && w.message[w.from-1] == ' ' && string(w.previous) == "user"
+	}
 	switch string(w.previous) {
-	case "user":
-		return assigned || w.message[w.from-1] == ' ' && w.message[w.from-2] == 'r'
-	case "ruser", "rhost", "host", "hostname", "node", "pod", "name", "cluster", "logname", "username":
-		return assigned
+	case "user", "ruser", "rhost", "host", "hostname", "node", "pod", "name", "cluster", "logname", "username":
+		return true
 	}
 	return false
 }
