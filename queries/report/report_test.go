@@ -181,7 +181,7 @@ func TestTheFirstWeekSaysThatThereIsNoBaseline(t *testing.T) {
 
 	empty := build(t, db, Options{Week: "2027-W10"})
 	expect(t, "an empty week", empty.Verdict(), []string{
-		"No runs were read for 2027-W10.", "The lake's newest run is in 2026-W50: try --week 2026-W50.",
+		"No runs were read for 2027-W10.", "The lake's newest run is in 2026-W50: try flakehouse report --week 2026-W50.",
 	})
 	for _, list := range []string{"causes", "flaky_tests", "broken_tests", "regressions", "slowdowns", "outages"} {
 		if !strings.Contains(written(t, empty, JSON), `"`+list+`": []`) {

@@ -14,7 +14,7 @@ func (r *Report) Verdict() []string {
 	case r.Coverage.NewestWeek != "":
 		return []string{
 			fmt.Sprintf("No runs were read for %s.", r.Week),
-			fmt.Sprintf("The lake's newest run is in %[1]s: try --week %[1]s.", r.Coverage.NewestWeek),
+			fmt.Sprintf("The lake's newest run is in %[1]s: try flakehouse report --week %[1]s.", r.Coverage.NewestWeek),
 		}
 	case r.Coverage.Runs == 0:
 		return []string{fmt.Sprintf("No runs were read for %s. Runs with no date are reported by --week all.", r.Week)}
