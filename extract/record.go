@@ -1,6 +1,9 @@
 package extract
 
 import (
+	"bytes"
+	"unicode/utf8"
+
 	"github.com/zeebo/xxh3"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
@@ -104,10 +107,15 @@ func (r *router) sign(rec *record, judgeByWords bool) (message []byte, id signat
 	if id, troubled, found := signed.get(key); found && !r.secrets.Open() {
 		return text, id, troubled
 	}
+	// Lines are valid when read, but a parser may cut a damaged one in the middle of a character.
+	valid := utf8.Valid(text)
+	if !valid {
+		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	}
 	message, clean := r.secrets.Bytes(text)
 	r.pattern = signature.AppendPattern(r.pattern[:0], message)
 	id, troubled = signature.Sum(r.pattern), judgeByWords && format.SoundsTroubled(message)
-	if clean {
+	if clean && valid {
 		signed.put(key, id, troubled)
 	}
 	return message, id, troubled

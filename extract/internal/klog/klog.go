@@ -47,6 +47,6 @@ func peel(l *format.Line) bool {
 		source := text[bytes.LastIndexByte(text[:end], ' ')+1 : end]
 		l.Component, _, _ = bytes.Cut(source, []byte(":"))
 	}
-	l.Text = text[min(end+2, len(text)):]
+	l.Text = bytes.TrimPrefix(text[end+1:], []byte(" "))
 	return true
 }
