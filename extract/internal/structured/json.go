@@ -82,7 +82,7 @@ func scanRecord(text []byte) (r jsonRecord, ok bool) {
 }
 
 func unwrap(value []byte) []byte {
-	if len(value) >= 2 && value[0] == '"' {
+	if len(value) >= 2 && value[0] == '"' && value[len(value)-1] == '"' {
 		return value[1 : len(value)-1]
 	}
 	return value
