@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -38,24 +36,18 @@ The exit code is 0 whether or not the run failed.`,
 			return nil
 		},
 	}
-	output, format := addOutputFlag(cmd), addTextOrJSONFlag(cmd)
+	flags := addAnswerFlags(cmd)
 	addRunFlags(a, cmd)
 	addRulesFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		asJSON, err := isJSONFormat(*format)
-		if err != nil {
+		if err := flags.check(); err != nil {
 			return err
 		}
 		e, err := a.explain(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
-		return a.writeOutput(*output, func(w io.Writer) error {
-			if asJSON {
-				return writeIndentedJSON(w, e)
-			}
-			return e.WriteText(w, a.outputWidth(*output))
-		})
+		return a.writeAnswer(flags, e)
 	}
 	return cmd
 }
@@ -94,24 +86,4 @@ func (a *app) openQueriesIfAny(ctx context.Context) (*queries.DB, error) {
 		return nil, nil
 	}
 	return db, err
-}
-
-func addTextOrJSONFlag(cmd *cobra.Command) *string {
-	format := cmd.Flags().StringP("format", "f", "text", "`format`: text or json")
-	completeFlag(cmd, "format", "text", "json")
-	return format
-}
-
-func isJSONFormat(format string) (bool, error) {
-	if format != "text" && format != "json" {
-		return false, usageErrorf("unknown format %q; choose text or json", format)
-	}
-	return format == "json", nil
-}
-
-func writeIndentedJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

@@ -35,6 +35,12 @@ func (f *scopeFlags) addFilters(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.platform, "platform", "", "only this `platform`, such as aws")
 }
 
+func (f *scopeFlags) defaultToWholeLake() {
+	if f.week == "" && f.since == "" && f.until == "" {
+		f.week = "all"
+	}
+}
+
 func (f scopeFlags) scope(db *queries.DB) (scope queries.Scope, err error) {
 	scope = queries.Scope{Job: f.job, Release: f.release, Platform: f.platform, Narrow: f != scopeFlags{}}
 	switch {

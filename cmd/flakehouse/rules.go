@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -39,11 +37,10 @@ func newRulesListCommand(a *app) *cobra.Command {
 		Example: "  flakehouse rules list\n  flakehouse rules list --format json",
 		Args:    cobra.NoArgs,
 	}
-	output, format := addOutputFlag(cmd), addTextOrJSONFlag(cmd)
+	flags := addAnswerFlags(cmd)
 	addRulesFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		asJSON, err := isJSONFormat(*format)
-		if err != nil {
+		if err := flags.check(); err != nil {
 			return err
 		}
 		rules, err := diagnose.Load(a.settings.Rules...)
@@ -61,12 +58,7 @@ func newRulesListCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.writeOutput(*output, func(w io.Writer) error {
-			if asJSON {
-				return writeIndentedJSON(w, list)
-			}
-			return list.WriteText(w, a.outputWidth(*output))
-		})
+		return a.writeAnswer(flags, list)
 	}
 	return cmd
 }
@@ -84,20 +76,17 @@ A rule that more than 10% of passing runs match gets a warning. Nothing is chang
 	}
 	scope.addWeek(cmd, "search only this ISO `week`")
 	scope.addDays(cmd)
-	output, format := addOutputFlag(cmd), addTextOrJSONFlag(cmd)
+	flags := addAnswerFlags(cmd)
 	addRulesFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		asJSON, err := isJSONFormat(*format)
-		if err != nil {
+		if err := flags.check(); err != nil {
 			return err
 		}
 		opt, err := a.ingestOptions()
 		if err != nil {
 			return err
 		}
-		if scope.since == "" && scope.until == "" {
-			scope.week = cmp.Or(scope.week, "all")
-		}
+		scope.defaultToWholeLake()
 		draft, err := lookup.LoadDraft(args[0], opt.Rules)
 		if err != nil {
 			return err
@@ -107,12 +96,7 @@ A rule that more than 10% of passing runs match gets a warning. Nothing is chang
 			if err != nil {
 				return err
 			}
-			return a.writeOutput(*output, func(w io.Writer) error {
-				if asJSON {
-					return writeIndentedJSON(w, trials)
-				}
-				return trials.WriteText(w, a.outputWidth(*output))
-			})
+			return a.writeAnswer(flags, trials)
 		})
 	}
 	return cmd

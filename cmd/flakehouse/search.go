@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,9 +46,7 @@ A line that passing runs print as often is not why the others fail.`,
 		if !slices.Contains(formats, *format) {
 			return usageErrorf("unknown format %q; choose from %s", *format, strings.Join(formats, ", "))
 		}
-		if scope.since == "" && scope.until == "" {
-			scope.week = cmp.Or(scope.week, "all")
-		}
+		scope.defaultToWholeLake()
 		return a.withScope(cmd.Context(), scope, func(db *queries.DB) error {
 			if *format != "text" {
 				return a.runQuery(cmd.Context(), db, lookup.SearchQuery(pattern, ""), queryFlags{scope: scope, format: *format, output: output})
@@ -59,7 +55,7 @@ A line that passing runs print as often is not why the others fail.`,
 			if err != nil {
 				return err
 			}
-			return a.writeOutput(*output, func(w io.Writer) error { return matches.WriteText(w, a.outputWidth(*output)) })
+			return a.writeAnswer(answerFlags{output: output, format: format}, matches)
 		})
 	}
 	return cmd
