@@ -155,7 +155,7 @@ var kindAdvice = map[string]string{
 
 func (a Action) card() card {
 	c := card{
-		Title: a.Title, Kind: a.Kind, Trend: a.Trend, Evidence: a.Evidence, Place: place(a.Artifact, a.Line),
+		Title: a.Title, Kind: a.Kind, Trend: a.Trend, Evidence: a.Evidence, Place: render.Place(a.Artifact, a.Line),
 		Advice: cmp.Or(a.Advice, kindAdvice[a.Kind]), Owner: a.Owner, Links: runLinks(a.Links...),
 	}
 	if a.Kind == "cause" {
@@ -168,7 +168,7 @@ func (a Action) card() card {
 	if where := a.Concentration; where != nil {
 		c.Facts = append(c.Facts, fmt.Sprintf("mostly %s %s (%s runs there)", where.Dimension, where.Place, where.Rate.counts()))
 	} else if a.Jobs > 0 {
-		c.Facts = append(c.Facts, "in "+plural(a.Jobs, "job"))
+		c.Facts = append(c.Facts, "in "+render.Plural(a.Jobs, "job"))
 	}
 	if a.OutageRuns > 0 && a.Kind != "outage" {
 		c.Facts = append(c.Facts, fmt.Sprintf("%d during an outage", a.OutageRuns))

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/flakehouse/flakehouse/internal/render"
 )
 
 // Plots are boxes placed in per cent of their frame, so they fit any width and their text never shrinks.
@@ -182,7 +184,7 @@ type stripView struct {
 
 func stripRuns(strip string) stripView {
 	view := stripView{Label: fmt.Sprintf("Last %s: %d failed, %d passed on a retry",
-		plural(len(strip), "run"), strings.Count(strip, "F"), strings.Count(strip, "R"))}
+		render.Plural(len(strip), "run"), strings.Count(strip, "F"), strings.Count(strip, "R"))}
 	classes := map[rune]string{'P': "success", 'F': "failure", 'R': "retried"}
 	for _, result := range strip {
 		view.Classes = append(view.Classes, classes[result])

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/flakehouse/flakehouse/internal/render"
 )
 
 const noBaseline = "There is no baseline yet, so nothing can be compared."
@@ -90,7 +92,7 @@ func (r *Report) outagesSection() section {
 		Rows: rowsOf(r.Outages, func(o Outage) []cell {
 			what := cell{Text: o.Title, Code: o.Message}
 			if 2*o.MassFailures > o.Runs {
-				what.Text = fmt.Sprintf("%s failed half their tests or more", plural(o.MassFailures, "run"))
+				what.Text = fmt.Sprintf("%s failed half their tests or more", render.Plural(o.MassFailures, "run"))
 			}
 			if len(o.Payloads) == 1 {
 				what.Sub = "payload " + o.Payloads[0]

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/flakehouse/flakehouse/internal/render"
 )
 
 func (r *Report) slowdownsSection() section {
@@ -13,7 +15,7 @@ func (r *Report) slowdownsSection() section {
 		Columns: []string{"What", "Latest runs", "Baseline p50", "p50", "p90", "Headroom", "Extra hours"},
 		Rows: rowsOf(r.Slowdowns, func(s Slowdown) []cell {
 			median := seconds(&s.P50S)
-			median.Sub = plural(s.Runs, "run")
+			median.Sub = render.Plural(s.Runs, "run")
 			return []cell{
 				{Text: strings.TrimSpace(s.Name + " " + s.Detail), Sub: s.Kind + " in " + s.Job}, {Samples: &s},
 				seconds(s.BaseP50S), median, seconds(&s.P90S), seconds(s.HeadroomS), measure(s.ExtraHours, hours(s.ExtraHours)),

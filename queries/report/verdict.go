@@ -19,14 +19,14 @@ func (r *Report) Verdict() []string {
 	case r.Coverage.Runs == 0:
 		return []string{fmt.Sprintf("No runs were read for %s. Runs with no date are reported by --week all.", r.Week)}
 	case r.Totals.PassRate.Of == 0:
-		return []string{fmt.Sprintf("None of the %s has a verdict that counts: each was aborted, unknown or a summary.", plural(r.Coverage.Runs, "run"))}
+		return []string{fmt.Sprintf("None of the %s has a verdict that counts: each was aborted, unknown or a summary.", render.Plural(r.Coverage.Runs, "run"))}
 	}
 	return []string{r.passLine(), r.costLine(), r.changeLine()}
 }
 
 func (r *Report) passLine() string {
 	t := r.Totals
-	line := fmt.Sprintf("%d of %s passed: %s", t.PassRate.Count, plural(t.PassRate.Of, "run"), t.PassRate.Text)
+	line := fmt.Sprintf("%d of %s passed: %s", t.PassRate.Count, render.Plural(t.PassRate.Of, "run"), t.PassRate.Text)
 	comparison := map[string]string{"worse": "down from", "better": "up from", "steady": "in line with"}[t.Trend]
 	switch {
 	case !r.Coverage.HasBaseline:
@@ -43,7 +43,7 @@ func (r *Report) costLine() string {
 	if failed == 0 {
 		return "No run failed."
 	}
-	line := plural(failed, "run") + " failed"
+	line := render.Plural(failed, "run") + " failed"
 	if costs := costs(t.FailedHours, t.Retests, t.PullRequests); costs != nil {
 		line += " (" + strings.Join(costs, ", ") + ")"
 	}
@@ -51,7 +51,7 @@ func (r *Report) costLine() string {
 		return line + "."
 	}
 	top := r.Actions[0]
-	return fmt.Sprintf("%s. The costliest problem, in %s: %s.", line, plural(top.Rate.Count, "run"), strings.TrimRight(render.Fit(top.Title, 100), "."))
+	return fmt.Sprintf("%s. The costliest problem, in %s: %s.", line, render.Plural(top.Rate.Count, "run"), strings.TrimRight(render.Fit(top.Title, 100), "."))
 }
 
 func (r *Report) changeLine() string {
@@ -85,7 +85,7 @@ func (r *Report) changeLine() string {
 
 // sentence says how much of the week was seen.
 func (c Coverage) sentence(results Results) string {
-	parts := []string{plural(c.Runs, "run") + " read"}
+	parts := []string{render.Plural(c.Runs, "run") + " read"}
 	var unrated []string
 	for _, n := range []count{{results.Aborted, "aborted"}, {results.Unknown, "with no verdict"}, {c.SummaryRuns, "summing up other runs"}} {
 		if n.n > 0 {

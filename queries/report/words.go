@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/flakehouse/flakehouse/internal/render"
 )
 
 type count struct {
@@ -13,19 +15,12 @@ type count struct {
 	noun string
 }
 
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 // counted spells out the counts that are not zero.
 func counted(counts ...count) []string {
 	var phrases []string
 	for _, c := range counts {
 		if c.n > 0 {
-			phrases = append(phrases, plural(c.n, c.noun))
+			phrases = append(phrases, render.Plural(c.n, c.noun))
 		}
 	}
 	return phrases
@@ -60,9 +55,9 @@ func age(inHours float64) string {
 	case inHours < 1:
 		return "under an hour"
 	case inHours < 48:
-		return plural(int(math.Round(inHours)), "hour")
+		return render.Plural(int(math.Round(inHours)), "hour")
 	}
-	return plural(int(inHours/24), "day")
+	return render.Plural(int(inHours/24), "day")
 }
 
 func duration(seconds float64) string {
@@ -90,13 +85,6 @@ func text(s *string) string {
 		return ""
 	}
 	return *s
-}
-
-func place(artifact string, line int) string {
-	if line > 0 && artifact != "" {
-		return artifact + ":" + strconv.Itoa(line)
-	}
-	return artifact
 }
 
 // subject is the test that regressed, or else the job.

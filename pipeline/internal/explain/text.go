@@ -130,7 +130,7 @@ func (p *page) cause(e *Explanation) {
 	p.field("Cause", c.Title)
 	p.field("", fmt.Sprintf("category %s, id %s%s", c.Category, c.ID, doubts[c.Basis]))
 	if c.Artifact != "" {
-		p.link("Evidence", place(c))
+		p.link("Evidence", render.Place(c.Artifact, c.Line))
 		p.evidence(e)
 	}
 	p.field("Advice", c.Advice)
@@ -139,13 +139,6 @@ func (p *page) cause(e *Explanation) {
 	if e.History != nil {
 		p.history(e.History)
 	}
-}
-
-func place(f *Finding) string {
-	if f.Line == 0 {
-		return f.Artifact
-	}
-	return fmt.Sprintf("%s:%d", f.Artifact, f.Line)
 }
 
 func (p *page) evidence(e *Explanation) {
@@ -182,7 +175,7 @@ func (p *page) history(h *History) {
 		p.field("History", "No run in the lake has this cause.")
 		return
 	}
-	text := count(h.Runs, "run") + " in the lake"
+	text := render.Plural(h.Runs, "run") + " in the lake"
 	if !h.FirstSeen.IsZero() {
 		text += ", first on " + h.FirstSeen.UTC().Format(time.DateOnly) + ", last on " + h.LastSeen.UTC().Format(time.DateOnly)
 	}
@@ -191,15 +184,8 @@ func (p *page) history(h *History) {
 		p.field("", fmt.Sprintf("%d in %s", job.Runs, cmp.Or(job.Job, "logs from outside CI")))
 	}
 	if more := len(h.Jobs) - mostJobs; more > 0 {
-		p.field("", "the rest in "+count(int64(more), "other job"))
+		p.field("", "the rest in "+render.Plural(more, "other job"))
 	}
-}
-
-func count(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func (p *page) others(e *Explanation) {
@@ -222,7 +208,7 @@ func (p *page) others(e *Explanation) {
 			title, _, _ = strings.Cut(f.Message, "\n")
 		}
 		fmt.Fprintf(p, "  %-11s %s\n", f.Category, render.Fit(title, p.width-14))
-		fmt.Fprintf(p, "  %-11s %s\n", "", render.FitMiddle(place(&f), p.width-14))
+		fmt.Fprintf(p, "  %-11s %s\n", "", render.FitMiddle(render.Place(f.Artifact, f.Line), p.width-14))
 	}
 }
 
