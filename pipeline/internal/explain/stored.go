@@ -89,15 +89,11 @@ func (e *Explanation) Contrast(ctx context.Context, db *queries.DB, id string) e
 		return err
 	}
 	// The stored findings may be from other rules than those just used, so the lake only picks among today's.
-	own := e.Cause
-	if err := e.takeStoredCause(ctx, db); err != nil {
+	stored, err := queries.Collect[Finding](ctx, db, `select `+findingColumns+` from period.findings where run_id = $id and rank = 1`, queries.Params{"id": run.ID})
+	if err != nil || len(stored) == 0 || stored[0].ID != e.Cause.ID {
 		return err
 	}
-	stored, err := queries.Collect[Finding](ctx, db, `select `+findingColumns+` from period.findings where run_id = $id and rank = 1`, queries.Params{"id": run.ID})
-	if len(stored) == 0 || stored[0].ID != own.ID {
-		e.Cause = own
-	}
-	return err
+	return e.takeStoredCause(ctx, db)
 }
 
 func (e *Explanation) addStoredContext(ctx context.Context, db *queries.DB) error {
