@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"fmt"
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -27,19 +28,48 @@ func withPrefilter(sql, pattern string, params queries.Params) string {
 		return sql // a \Q with no \E takes in what follows it
 	}
 	params["anywhere"] = anywhere
+	param := func(value string) string {
+		name := fmt.Sprint("text_", len(params))
+		params[name] = value
+		return "$" + name
+	}
 	test, needs := "regexp_full_match(message, $anywhere)", requirementsOf(parsed)
+	if like, ok := likeOf(parsed); ok { // this takes 5 to 15% off a search whose matches are long records
+		test = fmt.Sprintf("case when message like %s and not contains(message, chr(10)) then true else %s end", param("%"+like+"%"), test)
+	}
 	for _, choices := range slices.Backward(needs[:min(len(needs), mostRequirements)]) {
 		tests := make([]string, len(choices))
 		for i, l := range choices {
-			name := fmt.Sprint("text_", len(params))
-			params[name] = l.text
-			if tests[i] = "contains(message, $" + name + ")"; l.anyCase {
-				tests[i] = "contains(lower(message), $" + name + ")"
-			}
+			tests[i] = l.test(param)
 		}
-		test = fmt.Sprintf("case when %s then %s else false end", strings.Join(tests, " or "), test)
+		test = onlyIf(strings.Join(tests, " or "), test)
 	}
 	return strings.Replace(sql, patternTest, test, 1)
+}
+
+// onlyIf is AND with its order fixed.
+func onlyIf(first, second string) string {
+	return fmt.Sprintf("case when %s then %s else false end", first, second)
+}
+
+// likeOf returns a LIKE pattern that means the same on one line, for an expression of only text and .*
+func likeOf(e *syntax.Regexp) (like string, ok bool) {
+	switch e.Op {
+	case syntax.OpLiteral:
+		return string(e.Rune), e.Flags&syntax.FoldCase == 0 && !strings.ContainsAny(string(e.Rune), "%_")
+	case syntax.OpStar:
+		return "%", e.Sub[0].Op == syntax.OpAnyCharNotNL
+	case syntax.OpConcat:
+		for _, part := range e.Sub {
+			own, ok := likeOf(part)
+			if !ok {
+				return "", false
+			}
+			like += own
+		}
+		return like, true
+	}
+	return "", false
 }
 
 // Beyond these bounds, looking for text costs more than it saves.
@@ -49,10 +79,33 @@ const (
 	mostRequirements = 3
 )
 
-// A literal is text to look for. It is in lower case if any case will do.
+// A literal is text to look for.
 type literal struct {
 	text    string
 	anyCase bool
+}
+
+// commonBytes are those that logs have most of, the most frequent first.
+const commonBytes = " etaosirnc.l0d/-p1m2u:f3456789hgb=_,v"
+
+func (l literal) test(param func(string) string) string {
+	if l.anyCase { // RE2 finds a plain start in any case quicker than DuckDB lowers a record, by a quarter of a search
+		return fmt.Sprintf("regexp_extract(message, %s) <> ''", param("(?i)"+regexp.QuoteMeta(l.text)))
+	}
+	// DuckDB stops at each occurrence of a text's first byte, so it is first given the part that starts with the rarest.
+	// That takes about 7% off a search for three phrases.
+	start, rarest := 0, 0
+	for i, r := range l.text {
+		rarity := strings.IndexRune(commonBytes+string(r), r)
+		if rarity > rarest && len(l.text)-i > shortestLiteral {
+			start, rarest = i, rarity
+		}
+	}
+	whole := "contains(message, " + param(l.text) + ")"
+	if start == 0 {
+		return whole
+	}
+	return onlyIf("contains(message, "+param(l.text[start:])+")", whole)
 }
 
 // A requirement is met by a record that holds one of its literals.
@@ -101,10 +154,10 @@ func literalsOf(e *syntax.Regexp) (literals []literal) {
 	if e.Flags&syntax.FoldCase == 0 {
 		return []literal{{text: string(e.Rune)}}
 	}
-	// Outside ASCII, lower case and case folding differ. So they do for s, which also matches ſ.
-	isUnsafe := func(r rune) bool { return r > unicode.MaxASCII || r == 's' || r == 'S' }
-	for text := range strings.FieldsFuncSeq(string(e.Rune), isUnsafe) {
-		literals = append(literals, literal{strings.ToLower(text), true})
+	// A start is plain only in ASCII, and s and k also match ſ and the Kelvin sign.
+	isSlow := func(r rune) bool { return r > unicode.MaxASCII || strings.ContainsRune("sSkK", r) }
+	for text := range strings.FieldsFuncSeq(string(e.Rune), isSlow) {
+		literals = append(literals, literal{text, true})
 	}
 	return literals
 }

@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,12 +11,21 @@ import (
 )
 
 func TestSearchLooksForTheTextOfItsPatternFirst(t *testing.T) {
-	for pattern, want := range map[string]int{
-		`manifest unknown`: 1, `(?i)Quota`: 1, `etcd.*(leader|timeout)+`: 3, `quota|limit`: 2,
-		`quota|\d+`: 0, `(very long){0,2}x`: 0, `(`: 0, `\Qa.b`: 0,
+	for pattern, want := range map[string][]string{
+		`manifest unknown`:        {"%manifest unknown%", "known", "manifest unknown"},
+		`etcd.*timeout`:           {"%etcd%timeout%", "etcd", "meout", "tcd", "timeout"},
+		`(?i)no disk.left`:        {"(?i)LEFT", "(?i)NO DI"},
+		`etcd.*(quota|max_size)+`: {"etcd", "max_size", "quota", "tcd", "x_size"},
+		`quota|\d+`:               nil, `(very long){0,2}x`: nil, `(`: nil, `\Qa.b`: nil,
 	} {
-		if got := strings.Count(SearchQuery(pattern, "").SQL, "contains("); got != want {
-			t.Errorf("%s: the search looks for %d texts, want %d", pattern, got, want)
+		var got []string
+		for name, value := range SearchQuery(pattern, "").Params {
+			if strings.HasPrefix(name, "text_") {
+				got = append(got, value.(string))
+			}
+		}
+		if slices.Sort(got); !slices.Equal(got, want) {
+			t.Errorf("%s: the search looks for %q, want %q", pattern, got, want)
 		}
 	}
 }
@@ -35,7 +45,7 @@ func TestThePrefilterLosesNoMatch(t *testing.T) {
 	}
 	messages := make([]string, 300)
 	for i := range messages {
-		messages[i] = join(6, "ask", "ASK", "aſ\u212a", "ok", "O\u212a", "größe", "GRÖẞE", "it's", " ", "\n")
+		messages[i] = join(6, "ask", "ASK", "aſ\u212a", "ok", "O\u212a", "größe", "GRÖẞE", "it's", " ", "\n", "a_k", `a\k`, "%")
 	}
 	const compare = `select count_if(` + patternTest + `)::bigint as matches from (select unnest(string_split($messages, ';')) as message)`
 	count := func(sql string, params queries.Params) int {
@@ -45,8 +55,8 @@ func TestThePrefilterLosesNoMatch(t *testing.T) {
 		}
 		return rows[0].Matches
 	}
-	for range 100 {
-		pattern := join(4, "ask", "(?i)ask", "(?i:OK)", "größe", "it's", ".*", "|", "(ok)?", "(ok|ask)+", "(ok){0,2}", "(ASK){1,2}", "[Oo]k", "(ok|)", "(^)", "($)", "(?m:^ok$)", `(\b)`)
+	for range 300 {
+		pattern := join(4, "ask", "(?i)ask", "(?i:OK)", "größe", "it's", "a_k", `a\\k`, "%", `\n`, ".*", ".*", "(?s:.*)", "|", "(ok)?", "(ok|ask)+", "(ok){0,2}", "(ASK){1,2}", "[Oo]k", "(ok|)", "(^)", "($)", "(?m:^ok$)", `(\b)`)
 		params := queries.Params{"pattern": pattern, "messages": strings.Join(messages, ";")}
 		if want, got := count(compare, params), count(withPrefilter(compare, pattern, params), params); got != want {
 			t.Errorf("%s: %d matches, want %d", pattern, got, want)
