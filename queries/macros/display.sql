@@ -11,6 +11,9 @@ end;
 -- A revision with each commit hash cut to 12 digits.
 create or replace macro short_revision(revision) as regexp_replace(revision, '\b([0-9a-f]{12})[0-9a-f]{28}\b', '\1', 'g');
 
+-- A signature or a title with an ellipsis for each masked part.
+create or replace macro with_ellipses(text) as replace(text, '<*>', '…');
+
 -- What it takes to point at a run.
 create or replace macro run_link(run_id, build_id, url) as {run_id: run_id, build_id: build_id, url: url};
 

@@ -16,7 +16,7 @@ found as materialized (
     select run_no, cause_id, title, is_mine from history.causes join marked using (run_id) where not is_assertion(category, basis)
 ),
 my_causes as (
-    select cause_id, replace(min(title), '<*>', '…') as title from found where is_mine group by cause_id
+    select cause_id, with_ellipses(min(title)) as title from found where is_mine group by cause_id
 ),
 outcomes as materialized (
     select o.*, m.* exclude (run_no, run_id, is_failed)

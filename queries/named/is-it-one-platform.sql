@@ -8,7 +8,7 @@ with sizes as (
     group by platform
 ),
 hits as (
-    select cause_id, replace(min(title), '<*>', '…') as title, platform, count(*) as runs, sum(count(*)) over (partition by cause_id) as all_hits
+    select cause_id, with_ellipses(min(title)) as title, platform, count(*) as runs, sum(count(*)) over (partition by cause_id) as all_hits
     from period.causes join rated_runs using (run_id)
     where $cause is null or mentions($cause, cause_id, title, message)
     group by cause_id, platform

@@ -7,7 +7,7 @@ with clues as (
     qualify row_number() over (partition by run_id order by basis <> 'lead', rank) = 1
 )
 select
-    count(*) as runs, count(distinct job) as jobs, signature, replace(min(title), '<*>', '…') as title,
+    count(*) as runs, count(distinct job) as jobs, signature, with_ellipses(min(title)) as title,
     max(percent(passing_with, passing_runs)) as of_passing_percent,
     arg_max(message, (started_at, run_id)) as message, arg_max(coalesce(url, run_id), (started_at, run_id)) as latest_run
 from clues join period.runs using (run_id)

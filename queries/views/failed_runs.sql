@@ -9,7 +9,7 @@ found as (
     select run_id, cause_id, category, component, title, message, artifact, line, basis, advice, owner, bug, explained
     from run_causes
     union all
-    select run_id, cause_id, category, component, replace(title, '<*>', '…'), message, artifact, line, basis, advice, owner, bug,
+    select run_id, cause_id, category, component, with_ellipses(title), message, artifact, line, basis, advice, owner, bug,
         is_explained(category, basis, message)
     from period.findings semi join (from failed where is_summary) using (run_id)
     where rank = 1

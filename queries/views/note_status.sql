@@ -61,7 +61,7 @@ shown as (
 ),
 guesses as (
     select note_no, min(id) as likely_subject
-    from (select note_no, kind, replace(subject, '<*>', '…') as given from notes)
+    from (select note_no, kind, with_ellipses(subject) as given from notes)
     join shown using (kind)
     -- The name of a test that is gone may well start another's.
     where title = given or (ends_with(given, '…') or kind <> 'test' and contains(given, ' ')) and starts_with(title, rtrim(given, '…'))
