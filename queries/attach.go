@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/flakehouse/flakehouse/internal/lake"
@@ -70,19 +71,48 @@ func (db *DB) attachRows(ctx context.Context, references []reference) error {
 	if err != nil {
 		return err
 	}
-	for _, r := range whole.relations {
-		if !r.cached || db.attached.exists[r] {
-			continue
-		}
+	missing := slices.DeleteFunc(slices.Clone(whole.relations), func(r relation) bool { return !r.cached || db.attached.exists[r] })
+	tasks := make([]task, len(missing))
+	var attaching sync.Mutex
+	for i, r := range missing {
 		part, err := db.plan(ctx, []reference{{name: r.name}})
 		if err != nil {
 			return err
 		}
-		if err := db.carryOut(ctx, part); err != nil {
-			return err
+		for j, earlier := range missing[:i] {
+			if slices.Contains(part.relations, earlier) {
+				tasks[i].after = append(tasks[i].after, j)
+			}
 		}
+		tasks[i].run = func(ctx context.Context, db *DB) error { return db.compute(ctx, part, &attaching) }
+	}
+	if err := db.sideBySide(ctx, tasks); err != nil {
+		return err
 	}
 	return db.carryOut(ctx, whole)
+}
+
+// compute carries out the plan of one cached view, and holds the lock for all but the filling of its table.
+func (db *DB) compute(ctx context.Context, p *plan, attaching *sync.Mutex) error {
+	last := len(p.relations) - 1
+	r := p.relations[last]
+	attaching.Lock()
+	err := db.carryOut(ctx, &plan{p.relations[:last], p.days})
+	if err == nil {
+		err = db.defineMacrosIn(ctx, r.body)
+	}
+	attaching.Unlock()
+	if err != nil {
+		return err
+	}
+	if err := db.exec(ctx, createStatement(r, r.body)); err != nil {
+		_ = db.exec(context.WithoutCancel(ctx), dropStatement(r)) // a cancel may have come just after it was made
+		return fmt.Errorf("%s: %w", r.name, err)
+	}
+	attaching.Lock()
+	defer attaching.Unlock()
+	db.attached.exists[r] = true
+	return nil
 }
 
 func (db *DB) carryOut(ctx context.Context, p *plan) (err error) {

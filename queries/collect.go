@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -14,43 +15,94 @@ import (
 // tags. A field with no column is an error, unless it is tagged `sql:"-"`. A
 // NULL leaves its field zero. The slice is never nil.
 func Select[T any](ctx context.Context, db *DB, sql string, params Params) ([]T, error) {
+	var selected []T
 	rows, err := db.Query(ctx, sql, params)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = decodeAllFields(rows, &selected)
 	}
-	defer rows.Close()
-	want := reflect.TypeFor[T]()
-	if missing := missingColumns(want, &valueType{name: "STRUCT", fields: rows.names, children: rows.types}, ""); missing != nil {
-		return nil, fmt.Errorf("the query lacks the columns that %s expects: %s", want, strings.Join(missing, ", "))
+	return selected, err
+}
+
+// A Selection is a query for SelectAll.
+type Selection struct {
+	Name, SQL string // an error starts with the name
+	Into      any    // a pointer to a slice of structs, which gets the rows as from Select
+}
+
+// SelectAll runs several queries, and the cached views behind them, side by side.
+func (db *DB) SelectAll(ctx context.Context, selections ...Selection) error {
+	statements := make([]statement, len(selections))
+	var references []reference
+	for i, s := range selections {
+		if t := reflect.TypeOf(s.Into); t == nil || t.Kind() != reflect.Pointer || t.Elem().Kind() != reflect.Slice {
+			return fmt.Errorf("%s: Into is %T, not a pointer to a slice", s.Name, s.Into)
+		}
+		var err error
+		if statements[i], _, err = db.resolve(ctx, Query{SQL: s.SQL}); err != nil {
+			return fmt.Errorf("%s: %w", s.Name, err)
+		}
+		references = append(references, statements[i].references...)
 	}
-	return decode[T](rows)
+	if err := db.attach(ctx, references); err != nil {
+		return err
+	}
+	tasks := make([]task, len(selections))
+	for i, s := range selections {
+		tasks[i].run = func(ctx context.Context, db *DB) error {
+			var rows *Rows
+			result, err := db.execute(ctx, Query{}, statements[i].sql, nil)
+			if err == nil {
+				rows, err = newRows(result, statements[i], 0)
+			}
+			if err == nil {
+				err = decodeAllFields(rows, s.Into)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", s.Name, err)
+			}
+			return nil
+		}
+	}
+	return db.sideBySide(ctx, tasks)
 }
 
 // Collect is Select, except that a field with no column is left zero, which can hide a mistake.
 func Collect[T any](ctx context.Context, db *DB, sql string, params Params) ([]T, error) {
+	var collected []T
 	rows, err := db.Query(ctx, sql, params)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = decode(rows, &collected)
 	}
-	defer rows.Close()
-	return decode[T](rows)
+	return collected, err
 }
 
-func decode[T any](rows *Rows) ([]T, error) {
-	decoded := []T{}
+func decodeAllFields(rows *Rows, into any) error {
+	want := reflect.TypeOf(into).Elem().Elem()
+	if missing := missingColumns(want, &valueType{name: "STRUCT", fields: rows.names, children: rows.types}, ""); missing != nil {
+		return errors.Join(fmt.Errorf("the query lacks the columns that %s expects: %s", want, strings.Join(missing, ", ")), rows.Close())
+	}
+	return decode(rows, into)
+}
+
+// decode closes the rows, and sets the slice that into points to unless it fails.
+func decode(rows *Rows, into any) error {
+	defer rows.Close()
+	slice := reflect.ValueOf(into).Elem()
+	decoded := reflect.MakeSlice(slice.Type(), 0, 0)
 	var object []byte
 	for row, err := range rows.all() {
-		var value T
+		value := reflect.New(slice.Type().Elem())
 		if err == nil {
 			object = rows.appendObject(object[:0], row)
-			err = json.Unmarshal(object, &value)
+			err = json.Unmarshal(object, value.Interface())
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
-		decoded = append(decoded, value)
+		decoded = reflect.Append(decoded, value.Elem())
 	}
-	return decoded, nil
+	slice.Set(decoded)
+	return nil
 }
 
 // missingColumns lists the fields of a Go type, at any depth, that a DuckDB type has no member for.

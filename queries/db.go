@@ -46,6 +46,7 @@ type DB struct {
 	scope    Scope
 	attached attachments
 	hasMacro map[string]bool
+	isShared bool // with another connection; see sideBySide
 }
 
 // Open opens the lake at a folder or a gs:// or s3:// address. Its scope

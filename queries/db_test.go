@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -254,6 +255,63 @@ func TestEveryViewRuns(t *testing.T) {
 			if _, err := Select[struct{}](t.Context(), db, "from "+d.name, nil); err != nil {
 				t.Errorf("%s: %v", d.name, err)
 			}
+		}
+	}
+}
+
+func TestACTEHidesTheRelationOfItsName(t *testing.T) {
+	db := open(t, laketest.New(t, smallRuns()...))
+	expectAnswers(t, db, [][2]string{{"with Incidents as (select 7), b as (from incidents) from b", "7"}})
+	if len(db.attached.exists) > 0 {
+		t.Errorf("it created %v", db.attached.exists)
+	}
+	for _, sql := range []string{
+		"with runs as (from runs) select count(*) from runs",
+		"with runs as (select 1) select count(*) from main.runs",
+		"with a as (from runs), runs as (from a) select count(*) from runs",
+		"select count(*) from (with runs as (select 1) from runs), runs",
+		"select count(*) from (from (with runs as (select 1) from runs where false) union all select 1 from runs)",
+	} {
+		expectAnswers(t, session(t, db), [][2]string{{sql, answer(t, db, "select count(*) from runs")}})
+	}
+}
+
+func TestSelectAllGivesTheRowsOfSelect(t *testing.T) {
+	type row struct{ N int }
+	db := open(t, laketest.New(t, smallRuns()...))
+	scope := Scope{Platform: "aws", Narrow: true}
+	together, alone := session(t, db), session(t, db)
+	must(t, together.SetScope(t.Context(), scope))
+	must(t, alone.SetScope(t.Context(), scope))
+
+	var unused []row
+	for want, bad := range map[string]Selection{
+		"odd: Into is []queries.row": {"odd", "select 1 as n", unused},
+		"odd: the query lacks":       {"odd", "select 1 as m", &unused},
+		"odd: Invalid Input Error":   {"odd", "select error('no') as n from rated_runs", &unused},
+		"odd: only one read-only":    {"odd", "drop view runs", &unused},
+	} {
+		err := together.SelectAll(t.Context(), Selection{"fine", "select 1 as n", new([]row)}, bad)
+		if err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+
+	var selections []Selection
+	for _, name := range append(Views(), "tests") {
+		selections = append(selections, Selection{name, "select count(*) as n from " + name, new([]row)})
+	}
+	for _, patience := range []time.Duration{time.Millisecond, 30 * time.Millisecond, 100 * time.Millisecond} {
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		_ = together.SelectAll(ctx, selections...) // wherever it stops, the session must go on
+		cancel()
+	}
+	must(t, together.SelectAll(t.Context(), selections...))
+	for _, s := range selections {
+		want, err := Select[row](t.Context(), alone, s.SQL, nil)
+		must(t, err)
+		if got := *s.Into.(*[]row); !slices.Equal(got, want) {
+			t.Errorf("%s: %v, want %v", s.Name, got, want)
 		}
 	}
 }

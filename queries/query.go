@@ -94,6 +94,15 @@ func (db *DB) WriteParquet(ctx context.Context, w io.Writer, q Query) error {
 
 // prepare checks a query and creates the relations that it names.
 func (db *DB) prepare(ctx context.Context, q Query) (statement, []any, error) {
+	s, args, err := db.resolve(ctx, q)
+	if err != nil {
+		return s, nil, err
+	}
+	return s, args, db.attach(ctx, s.references)
+}
+
+// resolve checks a query, defines its macros and settles which relations it names.
+func (db *DB) resolve(ctx context.Context, q Query) (statement, []any, error) {
 	s, err := db.checkOnce(ctx, q.SQL)
 	if err != nil {
 		return s, nil, err
@@ -110,7 +119,7 @@ func (db *DB) prepare(ctx context.Context, q Query) (statement, []any, error) {
 			s.references[i].schema = periodSchema
 		}
 	}
-	return s, args, db.attach(ctx, s.references)
+	return s, args, nil
 }
 
 func (db *DB) narrows(q Query) bool { return db.scope.Narrow && !q.WholeTables }
@@ -124,7 +133,7 @@ func (db *DB) execute(ctx context.Context, q Query, text string, args []any) (*s
 		}
 	}
 	result, err := db.conn.QueryContext(ctx, text, args...)
-	if err != nil && isUnknownFunction(err) && db.defineMacros(ctx, macros()) == nil { // so that DuckDB can suggest one
+	if err != nil && isUnknownFunction(err) && !db.isShared && db.defineMacros(ctx, macros()) == nil { // so that DuckDB can suggest one
 		result, err = db.conn.QueryContext(ctx, text, args...)
 	}
 	if err != nil {

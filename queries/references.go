@@ -46,13 +46,14 @@ func (db *DB) parse(ctx context.Context, sql string) (syntaxTree, error) {
 	return tree, json.Unmarshal(text, &tree)
 }
 
-func (t syntaxTree) references() []reference { return appendReferences(nil, t.Statements, false) }
+func (t syntaxTree) references() []reference { return appendReferences(nil, t.Statements, false, nil) }
 
-func appendReferences(found []reference, node any, shapeOnly bool) []reference {
+// appendReferences leaves out the names that stand for one of the ctes, which are those in scope.
+func appendReferences(found []reference, node any, shapeOnly bool, ctes []string) []reference {
 	switch node := node.(type) {
 	case []any:
 		for _, child := range node {
-			found = appendReferences(found, child, shapeOnly)
+			found = appendReferences(found, child, shapeOnly, ctes)
 		}
 	case map[string]any:
 		text := func(key string) string {
@@ -65,11 +66,21 @@ func appendReferences(found []reference, node any, shapeOnly bool) []reference {
 			found = append(found, wholeCatalog)
 		case kind == "show_ref":
 			shapeOnly = text("show_type") == "describe"
-		case kind == "base_table":
+		case kind == "base_table" && (text("schema_name") != "" || !slices.Contains(ctes, text("table_name"))):
 			found = append(found, reference{text("schema_name"), text("table_name"), shapeOnly})
 		}
+		with, _ := node["cte_map"].(map[string]any)
+		entries, _ := with["map"].([]any)
+		for _, entry := range entries {
+			found = appendReferences(found, entry, shapeOnly, ctes)
+			cte, _ := entry.(map[string]any)
+			name, _ := cte["key"].(string)
+			ctes = append(slices.Clip(ctes), strings.ToLower(name))
+		}
 		for _, key := range slices.Sorted(maps.Keys(node)) {
-			found = appendReferences(found, node[key], shapeOnly)
+			if key != "cte_map" {
+				found = appendReferences(found, node[key], shapeOnly, ctes)
+			}
 		}
 	}
 	return found

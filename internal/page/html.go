@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/flakehouse/flakehouse/internal/render"
 )
 
@@ -54,7 +56,23 @@ func (s Site) Funcs() template.FuncMap {
 
 // WriteFile writes the report as one file that loads nothing else.
 func (r Report) WriteFile(w io.Writer, site Site) error {
-	return Templates().Funcs(site.Funcs()).ExecuteTemplate(w, "file", struct {
+	// The sections are nearly all of the work, so they are rendered side by side.
+	sections := make([]template.HTML, len(r.Sections))
+	t := Templates().Funcs(site.Funcs()).Funcs(template.FuncMap{"rendered": func() []template.HTML { return sections }})
+	template.Must(t.Parse(`{{define "report sections"}}{{range rendered}}{{.}}{{end}}{{end}}`))
+	var group errgroup.Group
+	for i, s := range r.Sections {
+		group.Go(func() error {
+			var html strings.Builder
+			err := t.ExecuteTemplate(&html, "section", s)
+			sections[i] = template.HTML(html.String())
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return t.ExecuteTemplate(w, "file", struct {
 		Report
 		Style                 template.CSS
 		Script                template.JS

@@ -64,7 +64,7 @@ func Build(ctx context.Context, db *queries.DB, options Options) (_ *Report, err
 	if period != (queries.Period{}) {
 		r.FirstDay, r.LastDay = period.First.Format(time.DateOnly), period.Last.Format(time.DateOnly)
 	}
-	if err := r.load(&loader{ctx: ctx, db: db}); err != nil {
+	if err := r.load(ctx, db); err != nil {
 		return nil, err
 	}
 	notes, triaged, err := loadTriage(ctx, db, options.Changes)
@@ -83,54 +83,40 @@ func Build(ctx context.Context, db *queries.DB, options Options) (_ *Report, err
 	return r, nil
 }
 
-func (r *Report) load(l *loader) error {
-	r.Runs = one[Results](l, "results")
-	r.Coverage = one[Coverage](l, "coverage")
-	r.Totals = one[Totals](l, "totals")
-	r.Incidents = all[Incident](l, "incidents")
-	r.Actions = all[Action](l, "actions")
-	r.Causes = all[Cause](l, "causes")
-	r.FlakyTests, r.Informing.FlakyTests = split(all[FlakyTest](l, "flaky_tests"), func(t FlakyTest) bool { return t.Blocking })
-	r.BrokenTests, r.Informing.BrokenTests = split(all[BrokenTest](l, "broken_tests"), func(t BrokenTest) bool { return t.Blocking })
-	r.Regressions, r.Watch = split(all[Regression](l, "regressions"), func(g Regression) bool { return g.Verdict == "regression" })
-	r.MostlyFailingTests = all[MostlyFailingTest](l, "mostly_failing_tests")
-	r.HabitualFlakes = all[HabitualFlake](l, "habitual_flakes")
-	r.Payloads = all[Payload](l, "payloads")
-	r.BlankRuns = all[BlankRuns](l, "blank_runs")
-	r.Slowdowns = all[Slowdown](l, "slowdowns")
-	r.Outages = all[Outage](l, "outages")
-	r.Monitors = all[Monitor](l, "monitors")
-	r.InstallFunnel = all[Funnel](l, "install_funnel")
-	r.BlockingOperators = all[BlockingOperator](l, "blocking_operators")
-	r.Stages = all[Stage](l, "stages")
-	r.Unexplained = all[Unexplained](l, "unexplained")
-	r.UnreadFiles = all[UnreadFiles](l, "unread_files")
-	r.Jobs = all[Job](l, "jobs")
-	r.Weeks = all[Week](l, "weeks")
-	r.Days = all[Day](l, "days")
-	return l.err
-}
-
-// loader runs the files of sql/ until one fails.
-type loader struct {
-	ctx context.Context
-	db  *queries.DB
-	err error
-}
-
-func all[T any](l *loader, name string) []T {
-	if l.err != nil {
-		return nil
+func (r *Report) load(ctx context.Context, db *queries.DB) error {
+	var (
+		results     []Results
+		coverage    []Coverage
+		totals      []Totals
+		flaky       []FlakyTest
+		broken      []BrokenTest
+		regressions []Regression
+	)
+	into := func(name string, rows any) queries.Selection {
+		return queries.Selection{Name: name, SQL: sqlOf(name), Into: rows}
 	}
-	rows, err := queries.Select[T](l.ctx, l.db, sqlOf(name), nil)
+	err := db.SelectAll(ctx,
+		into("results", &results), into("coverage", &coverage), into("totals", &totals),
+		into("incidents", &r.Incidents), into("actions", &r.Actions), into("causes", &r.Causes),
+		into("flaky_tests", &flaky), into("broken_tests", &broken), into("regressions", &regressions),
+		into("mostly_failing_tests", &r.MostlyFailingTests), into("habitual_flakes", &r.HabitualFlakes),
+		into("payloads", &r.Payloads), into("blank_runs", &r.BlankRuns), into("slowdowns", &r.Slowdowns),
+		into("outages", &r.Outages), into("monitors", &r.Monitors),
+		into("install_funnel", &r.InstallFunnel), into("blocking_operators", &r.BlockingOperators), into("stages", &r.Stages),
+		into("unexplained", &r.Unexplained), into("unread_files", &r.UnreadFiles),
+		into("jobs", &r.Jobs), into("weeks", &r.Weeks), into("days", &r.Days))
 	if err != nil {
-		l.err = fmt.Errorf("the report's %s: %w", name, err)
+		return fmt.Errorf("building the report: %w", err)
 	}
-	return rows
+	r.Runs, r.Coverage, r.Totals = first(results), first(coverage), first(totals)
+	r.FlakyTests, r.Informing.FlakyTests = split(flaky, func(t FlakyTest) bool { return t.Blocking })
+	r.BrokenTests, r.Informing.BrokenTests = split(broken, func(t BrokenTest) bool { return t.Blocking })
+	r.Regressions, r.Watch = split(regressions, func(g Regression) bool { return g.Verdict == "regression" })
+	return nil
 }
 
-func one[T any](l *loader, name string) (row T) {
-	if rows := all[T](l, name); len(rows) > 0 {
+func first[T any](rows []T) (row T) {
+	if len(rows) > 0 {
 		return rows[0]
 	}
 	return row

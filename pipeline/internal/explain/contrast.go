@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/flakehouse/flakehouse/extract/table"
 	"github.com/flakehouse/flakehouse/queries"
@@ -14,11 +14,11 @@ import (
 //go:embed contrast.sql
 var contrastTemplate string
 
-// contrastSQL writes the views out, so that they read the template's findings and runs in place of the lake's.
+// contrastSQL states two views as steps of the template, so that they read its findings and runs in place of the lake's.
 func contrastSQL() string {
 	causes, _ := queries.Source(nil, "causes")
 	contrasts, _ := queries.Source(nil, "contrasts")
-	return strings.Replace(contrastTemplate, "{causes}", strings.Replace(causes, "from contrasts", "from ("+contrasts+")", 1), 1)
+	return fmt.Sprintf(contrastTemplate, contrasts, causes)
 }
 
 // A contrast is the rows of contrast.sql.

@@ -20,12 +20,14 @@ all_runs as materialized (
 ),
 runs as materialized (
     from all_runs where hash(job) in (select hash(job) from all_runs semi join findings using (run_id))
-)
+),
+contrasts as (%s),
+causes as (%s)
 select
     cause_id, cause_id in (from counted) as is_whole, job, count(*) as runs, min(started_at) as first, max(started_at) as last,
     any_value({rank: rank, basis: basis, advice: advice}) filter (run_id = id) as own
 -- With a parameter in a table function, DuckDB plans the statement once and not twice.
-from unnest([$id]) as asked(id), (select run_id, cause_id, rank, basis, advice from ({causes})) join runs using (run_id)
+from unnest([$id]) as asked(id), (select run_id, cause_id, rank, basis, advice from causes) join runs using (run_id)
 where is_whole or run_id = id
 group by cause_id, job
 order by runs desc, job
