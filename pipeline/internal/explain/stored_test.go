@@ -4,21 +4,22 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"sync/atomic"
 	"testing"
 
 	"github.com/flakehouse/flakehouse/internal/lake/laketest"
 	"github.com/flakehouse/flakehouse/queries"
 )
 
-// cancelledOnceNarrowed is cancelled as soon as it is asked after the session's scope has changed.
-type cancelledOnceNarrowed struct {
+// An impatientContext is cancelled once it has been consulted so many times.
+type impatientContext struct {
 	context.Context
-	cancel     func()
-	isNarrowed func() bool
+	cancel   func()
+	patience *atomic.Int64
 }
 
-func (c cancelledOnceNarrowed) Done() <-chan struct{} {
-	if c.isNarrowed() {
+func (c impatientContext) Done() <-chan struct{} {
+	if c.patience.Add(-1) < 0 {
 		c.cancel()
 	}
 	return c.Context.Done()
@@ -46,11 +47,16 @@ func TestACancelledExplanationRestoresTheScope(t *testing.T) {
 		"FromLake": func(ctx context.Context) error { _, err := FromLake(ctx, db, "run/3"); return err },
 		"Contrast": func(ctx context.Context) error { return (&Explanation{Cause: &Finding{}}).Contrast(ctx, db, "run/3") },
 	} {
-		ctx, cancel := context.WithCancel(t.Context())
-		err := explain(cancelledOnceNarrowed{ctx, cancel, func() bool { return db.Scope() != scope }})
-		cancel()
-		if got := countRuns(); !errors.Is(err, context.Canceled) || db.Scope() != scope || got != want {
-			t.Errorf("%s: %v, in the scope %v with %d runs; want %d", name, err, db.Scope(), got, want)
+		// Each try is cancelled a little later, until one gets to the end.
+		for n, err := int64(0), context.Canceled; err != nil; n += 1 + n/4 {
+			ctx, cancel := context.WithCancel(t.Context())
+			patience := new(atomic.Int64)
+			patience.Store(n)
+			err = explain(impatientContext{ctx, cancel, patience})
+			cancel()
+			if got := countRuns(); err != nil && !errors.Is(err, context.Canceled) || db.Scope() != scope || got != want {
+				t.Fatalf("%s, cancelled at %d: %v, in the scope %v with %d runs; want %d", name, n, err, db.Scope(), got, want)
+			}
 		}
 	}
 }
