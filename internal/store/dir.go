@@ -55,8 +55,11 @@ func (d *Dir) Open(ctx context.Context, key string) (*os.File, error) {
 	if err := errors.Join(ctx.Err(), checkKey(key)); err != nil {
 		return nil, err
 	}
-	file, opened := openWithoutLinks(d.URL(key))
-	if !opened {
+	file, err := openWithoutLinks(d.URL(key))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, d.describe("read", key, err)
+	}
+	if err != nil {
 		err := d.within(ctx, "read", key, func(root *os.Root) (err error) {
 			file, err = root.OpenFile(key, readFlags, 0)
 			return err

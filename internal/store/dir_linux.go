@@ -7,11 +7,11 @@ import (
 )
 
 // openWithoutLinks opens a path that holds no link in one system call, where
-// os.Root needs two for each folder on the way.
-func openWithoutLinks(path string) (*os.File, bool) {
+// os.Root needs two for each folder on the way. Only the error fs.ErrNotExist is final.
+func openWithoutLinks(path string) (*os.File, error) {
 	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: readFlags | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
 	if err != nil {
-		return nil, false
+		return nil, err
 	}
-	return os.NewFile(uintptr(fd), path), true
+	return os.NewFile(uintptr(fd), path), nil
 }

@@ -99,7 +99,7 @@ func (w *dirWalk) read(ctx context.Context, prefix string) ([]dirEntry, error) {
 
 func (w *dirWalk) open(prefix string) (*os.File, error) {
 	if checkKey(prefix+"file") == nil {
-		if folder, opened := openWithoutLinks(w.dir.URL(prefix) + "/."); opened {
+		if folder, err := openWithoutLinks(w.dir.URL(prefix) + "/."); err == nil {
 			return folder, nil
 		}
 	}

@@ -2,6 +2,9 @@
 
 package store
 
-import "os"
+import (
+	"errors"
+	"os"
+)
 
-func openWithoutLinks(string) (*os.File, bool) { return nil, false }
+func openWithoutLinks(string) (*os.File, error) { return nil, errors.ErrUnsupported }

@@ -39,7 +39,8 @@ func Plain(text string) string { return plain.Replace(text) }
 func Decoder(head []byte, r io.Reader) io.Reader {
 	switch {
 	case bytes.HasPrefix(head, utf8Mark):
-		return transform.NewReader(r, unicode.UTF8BOM.NewDecoder())
+		_, _ = io.ReadFull(r, make([]byte, len(utf8Mark))) // these are in head
+		return r
 	case bytes.HasPrefix(head, []byte("\xff\xfe")) || zeroAtEveryOther(head, 1):
 		return transform.NewReader(r, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder())
 	case bytes.HasPrefix(head, []byte("\xfe\xff")) || zeroAtEveryOther(head, 0):
