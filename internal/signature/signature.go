@@ -6,6 +6,7 @@ package signature
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 )
@@ -38,76 +39,86 @@ func hexDigits(n uint32) uint64 {
 	return x + '0'*ones + letters*('a'-'0'-10)
 }
 
-func (id ID) String() string { return string(id.Append(nil)) }
+func (id ID) String() string { return string(id.Append(make([]byte, 0, 16))) }
 
 // Of returns the signature of a message.
-func Of(message string) string { return Sum(AppendPattern(nil, []byte(message))).String() }
+func Of(message string) string { return IDOf(message).String() }
+
+// IDOf is Of before the signature is written out.
+func IDOf(message string) ID {
+	var room [longestMessage / 2]byte
+	return Sum(AppendPattern(room[:0], []byte(message)))
+}
 
 // Pattern returns a message with its variable parts masked.
-func Pattern(message string) string { return string(AppendPattern(nil, []byte(message))) }
+func Pattern(message string) string {
+	var room [longestMessage / 2]byte
+	return string(AppendPattern(room[:0], []byte(message)))
+}
 
 // AppendPattern appends the masked form of message. Runs of white space become
 // one space, and a list of variable parts becomes one hole.
 func AppendPattern(to, message []byte) []byte {
 	message = message[:min(len(message), longestMessage)]
-	start, holeEnd := len(to), -1
+	// The pattern is longest where every other byte becomes a hole.
+	start := len(to)
+	to = slices.Grow(to, 2*len(message)+len(Hole))
+	out, n, holeEnd := to[start:cap(to)], 0, -1
 	w := word{message: message}
-	for i := 0; i < len(message); {
-		b := message[i]
-		if classes[b]&separator != 0 {
-			if b == ')' {
-				if kept, isGloss := withoutGloss(to[start:]); isGloss {
-					to = to[:start+len(kept)]
-					holeEnd, i = len(to), i+1
-					continue
-				}
-			}
-			if b == '<' && i+1 < len(message) && classes[message[i+1]]&digit != 0 {
-				// "<1 sec" is a number.
-				i++
-				continue
-			}
-			if b > ' ' {
-				to = append(to, b)
-			} else if len(to) > start && to[len(to)-1] != ' ' {
-				to = append(to, ' ')
-			}
-			if classes[b]&listSeparator == 0 {
-				holeEnd = -1
-			}
-			i++
-			continue
+	for i := 0; i < len(message); i++ {
+		from := i
+		var holds class
+		for ; i < len(message) && classes[message[i]]&separator == 0; i++ {
+			holds |= classes[message[i]]
+			out[n] = message[i]
+			n++
 		}
-		from, holds := i, class(0)
-		for _, b := range message[from:] {
-			if classes[b]&separator != 0 {
+		if i > from {
+			w.previousFrom, w.previousTo, w.from, w.to, w.holds, w.afterHole = w.from, w.to, from, i, holds, holeEnd >= 0
+			switch {
+			case !w.isVariable():
+				holeEnd = -1
+			case holeEnd >= 0:
+				n = holeEnd
+			default:
+				n -= i - from
+				n += copy(out[n:n+len(Hole)], Hole)
+				holeEnd = n
+			}
+			if i == len(message) {
 				break
 			}
-			holds |= classes[b]
-			i++
 		}
-		w.previous = message[w.from:w.to]
-		w.from, w.to, w.holds, w.afterHole = from, i, holds, holeEnd >= 0
-		switch {
-		case !w.isVariable():
-			to, holeEnd = append(to, message[from:i]...), -1
-		case holeEnd >= 0:
-			to = to[:holeEnd]
+		switch b := message[i]; {
+		case b <= ' ':
+			if n > 0 && out[n-1] != ' ' {
+				out[n] = ' '
+				n++
+			}
+		case b == ')' && glossLength(out[:n]) > 0:
+			n -= glossLength(out[:n])
+			holeEnd = n
+		case b == '<' && i+1 < len(message) && classes[message[i+1]]&digit != 0:
+			// "<1 sec" is a number.
 		default:
-			to = append(to, Hole...)
-			holeEnd = len(to)
+			out[n] = b
+			if n++; classes[b]&listSeparator == 0 {
+				holeEnd = -1
+			}
 		}
 	}
-	if len(to) > start && to[len(to)-1] == ' ' {
-		to = to[:len(to)-1]
+	if n > 0 && out[n-1] == ' ' {
+		n--
 	}
-	return to
+	return to[:start+n]
 }
 
-// withoutGloss drops a bracket after a hole that only spells the value again, or is empty: "<*> (<*>".
-func withoutGloss(pattern []byte) (kept []byte, found bool) {
-	kept, found = bytes.CutSuffix(bytes.TrimSuffix(pattern, []byte(Hole)), []byte(" ("))
-	return kept, found && bytes.HasSuffix(kept, []byte(Hole))
+// glossLength measures an open bracket after a hole that only spells the value again, or is empty: "<*> (<*>".
+func glossLength(pattern []byte) int {
+	if kept, found := bytes.CutSuffix(bytes.TrimSuffix(pattern, []byte(Hole)), []byte(" (")); found && bytes.HasSuffix(kept, []byte(Hole)) {
+		return len(pattern) - len(kept)
+	}
+	return 0
 }
 
 type class uint16
@@ -122,6 +133,7 @@ const (
 	dash
 	slash
 	at
+	consonant
 )
 
 var classes = func() (table [256]class) {
@@ -144,6 +156,9 @@ var classes = func() (table [256]class) {
 		table[b] = separator
 	}
 	table[':'], table[','] = separator|listSeparator, separator|listSeparator
+	for _, b := range "bcdfghjklmnpqrstvwxz" {
+		table[b] |= consonant
+	}
 	table['.'] |= dot
 	table['-'] |= dash
 	table['/'] |= slash
