@@ -2,11 +2,9 @@ package jsondoc
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"math/bits"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 )
@@ -53,11 +51,9 @@ func (s *source) scan(text []byte) int {
 	if s.escaped && len(text) > 0 {
 		s.escaped, i = false, 1
 	}
-	for ; ; i++ {
-		if i = nextMark(text, i); i >= len(text) {
-			return len(text)
-		}
+	for ; i < len(text); i++ {
 		switch b := text[i]; {
+		case !isMark[b]:
 		case b == '"':
 			s.inString = !s.inString
 		case s.inString:
@@ -74,20 +70,7 @@ func (s *source) scan(text []byte) int {
 			}
 		}
 	}
+	return len(text)
 }
 
-// nextMark passes over text from i, eight bytes at a time, and never over a quote, a backslash or a bracket.
-// On a large pods.json that halves the cost of scan.
-func nextMark(text []byte, i int) int {
-	const ones = 0x0101010101010101
-	// The lowest bit that this sets is in the first byte that is zero.
-	zeros := func(word uint64) uint64 { return (word - ones) &^ word & (0x80 * ones) }
-	for ; i+8 <= len(text); i += 8 {
-		word := binary.LittleEndian.Uint64(text[i:])
-		folded := word | 0x20*ones // [ \ ] become { | }
-		if marks := zeros(word^'"'*ones) | zeros(folded^'{'*ones) | zeros(folded^'|'*ones) | zeros(folded^'}'*ones); marks != 0 {
-			return i + bits.TrailingZeros64(marks)/8
-		}
-	}
-	return i
-}
+var isMark = [256]bool{'"': true, '\\': true, '{': true, '}': true, '[': true, ']': true}
