@@ -2,8 +2,8 @@
 //
 // arrow-go reads them, and writes their schemas and footers. The pages are
 // encoded here, because log rows repeat their neighbours in most columns and a
-// general writer spends most of an ingest finding that out value by value: in
-// BenchmarkWriteEvents pqarrow takes four to five times as long, for a file twice the size.
+// general writer spends most of an ingest finding that out value by value. With
+// pqarrow an ingest of real logs takes 75% more CPU time, and in BenchmarkWriteEvents a file is twice the size.
 // Encoded row groups wait in a Spool, so a run's key can be added afterwards and
 // no file has to stay open.
 package columnar
@@ -116,19 +116,31 @@ func (b *Builder) addKey(key table.Key, rows int) {
 func (b *Builder) appendFrom(first int, batch arrow.RecordBatch) error {
 	for i := first; i < len(b.fields); i++ {
 		field := b.fields[i]
-		at := batch.Schema().FieldIndices(field.Name)
-		if len(at) == 0 {
-			b.columns[i].addNulls(int(batch.NumRows()))
-			continue
+		at := i - first // as in the table's own schema
+		if at >= int(batch.NumCols()) || batch.ColumnName(at) != field.Name {
+			found := batch.Schema().FieldIndices(field.Name)
+			if len(found) == 0 {
+				b.columns[i].addNulls(int(batch.NumRows()))
+				continue
+			}
+			at = found[0]
 		}
-		values := batch.Column(at[0])
-		if values.DataType().ID() != field.Type.ID() {
+		values := batch.Column(at)
+		if !fits(values.DataType(), field.Type) {
 			return fmt.Errorf("column %s is %s, not %s", field.Name, values.DataType(), field.Type)
 		}
 		b.columns[i].add(values)
 	}
 	b.rows += int(batch.NumRows())
 	return nil
+}
+
+// fits reports whether values of a type can be added to a column. Text may come run-end encoded.
+func fits(values, column arrow.DataType) bool {
+	if runs, ok := values.(*arrow.RunEndEncodedType); ok {
+		return runs.RunEnds().ID() == arrow.INT32 && runs.Encoded().ID() == arrow.STRING && column.ID() == arrow.STRING
+	}
+	return values.ID() == column.ID()
 }
 
 // Rows counts the rows held.

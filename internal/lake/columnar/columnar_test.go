@@ -153,6 +153,25 @@ func TestInvalidTextIsRepairedAndMissingColumnsAreNull(t *testing.T) {
 	}
 }
 
+func TestTextMayComeRunEndEncoded(t *testing.T) {
+	kind := arrow.RunEndEncodedOf(arrow.PrimitiveTypes.Int32, arrow.BinaryTypes.String)
+	runs, _, err := array.FromJSON(memory.DefaultAllocator, kind, strings.NewReader(`["a", "a", null, null, "b", "a", "a", "a"]`))
+	must(t, err)
+	batch := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{{Name: "component", Type: kind}}, nil), []arrow.Array{runs}, 8)
+	builder, err := NewBuilder(table.Events.Schema)
+	must(t, err)
+	must(t, builder.Append(batch.NewSlice(3, 7)))
+	must(t, builder.Append(batch.NewSlice(0, 3)))
+	spool := &Spool{}
+	defer spool.Close()
+	group, err := builder.Seal(spool)
+	must(t, err)
+	_, got := readBack(t, table.Events, group)
+	if diff := cmp.Diff([]table.Event{{}, {Component: "b"}, {Component: "a"}, {Component: "a"}, {Component: "a"}, {Component: "a"}, {}}, got); diff != "" {
+		t.Fatal(diff)
+	}
+}
+
 func TestUnknownTypeIsRefused(t *testing.T) {
 	_, err := NewBuilder(arrow.NewSchema([]arrow.Field{{Name: "blob", Type: arrow.BinaryTypes.Binary}}, nil))
 	if err == nil || !strings.Contains(err.Error(), "column blob has type binary") {

@@ -1,9 +1,9 @@
 package columnar
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -13,168 +13,50 @@ import (
 )
 
 // nullable holds the definition levels of a flat column: 1 for a value, 0 for NULL.
-type nullable struct{ defined runs }
+type nullable struct {
+	defined runs
+	nulls   int64
+}
 
-func (c *nullable) addNulls(n int) { c.defined.add(0, n) }
+func (c *nullable) addNulls(n int) {
+	c.defined.add(0, n)
+	c.nulls += int64(n)
+}
 
 // stretches records which rows are NULL, and calls each for every stretch of rows that are not.
 func (c *nullable) stretches(values arrow.Array, each func(from, to int)) {
 	n, bitmap, offset := values.Len(), values.NullBitmapBytes(), values.Data().Offset()
-	if values.NullN() == 0 {
-		c.defined.add(1, n)
-		each(0, n)
-		return
-	}
-	if values.NullN() == n {
-		c.defined.add(0, n)
-		return
-	}
-	reader := bitutil.NewBitmapReader(bitmap, offset, n)
-	for from := 0; from < n; from = reader.Pos() {
-		valid := reader.Set()
-		for reader.Pos() < n && reader.Set() == valid {
-			reader.Next()
+	for from, to := 0, n; from < n; from = to {
+		valid := values.NullN() == 0
+		if !valid && values.NullN() < n {
+			valid, to = bitutil.BitIsSet(bitmap, offset+from), endOfStretch(bitmap, offset+from, offset+n)-offset
 		}
 		if valid {
-			c.defined.add(1, reader.Pos()-from)
-			each(from, reader.Pos())
+			c.defined.add(1, to-from)
+			each(from, to)
 		} else {
-			c.defined.add(0, reader.Pos()-from)
+			c.addNulls(to - from)
 		}
 	}
+}
+
+// endOfStretch returns the place of the first bit that differs from the one at from, or end.
+func endOfStretch(bitmap []byte, from, end int) int {
+	same := -(bitmap[from/8] >> (from % 8) & 1)
+	for at := from; at < end; at = at&^7 + 8 {
+		if others := (bitmap[at/8] ^ same) >> (at % 8); others != 0 {
+			return min(end, at+bits.TrailingZeros8(others))
+		}
+	}
+	return end
 }
 
 // startPage writes the levels, after which the caller adds the values to e.page.
 func (c *nullable) startPage(e *encoder) {
-	e.chunk.values = c.defined.total()
-	e.chunk.stats.SetNullCount(c.defined.count(0))
-	e.levels(c.defined, 1)
+	e.chunk.values = c.defined.total
+	e.chunk.stats.SetNullCount(c.nulls)
+	e.levels(&c.defined, 1)
 }
-
-type textColumn struct {
-	nullable
-	words dictionary
-	ids   runs
-}
-
-func (c *textColumn) add(values arrow.Array) {
-	text := values.(*array.String)
-	if text.Len() == 0 {
-		return
-	}
-	offsets, data := text.ValueOffsets(), text.ValueBytes()
-	start := offsets[0]
-	const together = 32
-	var firsts [together + 1]int
-	var hashes [together]uint64
-	value := func(i int) []byte { return data[offsets[i]-start : offsets[i+1]-start] }
-	c.stretches(values, func(from, to int) {
-		for i := from; i < to; {
-			n := 0
-			for ; n < together && i < to; n++ {
-				first := value(i)
-				firsts[n], hashes[n] = i, hashOf(first)
-				for i++; i < to && bytes.Equal(first, value(i)); {
-					i++
-				}
-			}
-			firsts[n] = i
-			c.words.warm(hashes[:n])
-			for j, hash := range hashes[:n] {
-				c.ids.add(c.words.idOf(value(firsts[j]), hash), firsts[j+1]-firsts[j])
-			}
-		}
-	})
-}
-
-func (c *textColumn) repeat(value []byte, n int) {
-	c.defined.add(1, n)
-	c.ids.add(c.words.id(value), n)
-}
-
-func (c *textColumn) size() int { return c.defined.size() + c.words.size() + c.ids.size() }
-
-func (c *textColumn) encode(e *encoder) {
-	c.startPage(e)
-	c.finishPage(e)
-}
-
-func (c *textColumn) finishPage(e *encoder) {
-	if low, high, ok := c.words.bounds(); ok {
-		e.chunk.stats.SetMin(low).SetMax(high)
-	}
-	if c.words.len() == len(c.ids) && int64(len(c.ids)) == c.ids.total() {
-		// No value repeats, so the dictionary is the column.
-		e.dataPage(parquet.Encodings.Plain, c.words.blocks...)
-	} else {
-		e.dictionaryPages(c.words.blocks, c.words.len(), c.ids)
-	}
-}
-
-// listColumn holds lists of strings. Its definition levels are 0 for a NULL
-// list, 1 for an empty one, 2 for a NULL item and 3 for an item.
-type listColumn struct {
-	textColumn
-	repeated runs
-}
-
-func (c *listColumn) addNulls(n int) {
-	c.defined.add(0, n)
-	c.repeated.add(0, n)
-}
-
-func (c *listColumn) add(values arrow.Array) {
-	lists := values.(*array.List)
-	c.addItems(lists, lists.ListValues().(*array.String), 3)
-}
-
-func (c *listColumn) addItems(lists *array.List, items *array.String, itemLevel uint32) {
-	for row := range lists.Len() {
-		if lists.IsNull(row) {
-			c.addNulls(1)
-			continue
-		}
-		from, to := lists.ValueOffsets(row)
-		c.repeated.add(0, 1)
-		if from == to {
-			c.defined.add(1, 1)
-			continue
-		}
-		c.repeated.add(1, int(to-from-1))
-		for i := int(from); i < int(to); i++ {
-			if items.IsNull(i) {
-				c.defined.add(2, 1)
-				continue
-			}
-			c.defined.add(itemLevel, 1)
-			c.ids.add(c.words.id([]byte(items.Value(i))), 1)
-		}
-	}
-}
-
-func (c *listColumn) encode(e *encoder) {
-	e.chunk.values = c.defined.total()
-	e.levels(c.repeated, 1)
-	e.levels(c.defined, 2)
-	c.finishPage(e)
-}
-
-// mapColumn holds maps from strings to strings, as a list of keys and one of
-// values. A key is never NULL, so its highest definition level is 2.
-type mapColumn struct{ keys, values listColumn }
-
-func (c *mapColumn) add(values arrow.Array) {
-	entries := values.(*array.Map)
-	c.keys.addItems(entries.List, entries.Keys().(*array.String), 2)
-	c.values.addItems(entries.List, entries.Items().(*array.String), 3)
-}
-
-func (c *mapColumn) addNulls(n int) {
-	c.keys.addNulls(n)
-	c.values.addNulls(n)
-}
-
-func (c *mapColumn) size() int { return c.keys.size() + c.values.size() }
 
 type dateColumn struct {
 	nullable
@@ -218,7 +100,7 @@ func (c *dateColumn) encode(e *encoder) {
 	}
 	e.chunk.stats.SetMin(binary.LittleEndian.AppendUint32(nil, uint32(slices.Min(c.days))))
 	e.chunk.stats.SetMax(binary.LittleEndian.AppendUint32(nil, uint32(slices.Max(c.days))))
-	e.dictionaryPages([][]byte{plain}, len(c.days), c.ids)
+	e.dictionaryPages([][]byte{plain}, len(c.days), &c.ids)
 }
 
 // integerColumn holds 64-bit integers and timestamps.

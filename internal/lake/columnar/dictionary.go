@@ -6,10 +6,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/flakehouse/flakehouse/internal/spare"
 )
 
 // Blocks double in size up to 1<<blockBits, and are never copied. A longer string gets a block of its own.
-const blockBits = 20
+const blockBits = 18
 
 // dictionary numbers distinct strings in order of first sight.
 type dictionary struct {
@@ -32,12 +34,33 @@ func (d *dictionary) word(id uint32) []byte {
 func (d *dictionary) store(value []byte) {
 	size, last := 4+len(value), len(d.blocks)-1
 	if last < 0 || len(d.blocks[last])+size > cap(d.blocks[last]) {
-		d.blocks = append(d.blocks, make([]byte, 0, max(size, min(d.bytes, 1<<blockBits))))
+		d.blocks = append(d.blocks, newBlock(max(size, min(d.bytes, 1<<blockBits))))
 		last++
 	}
 	d.places = append(grow(d.places, 1), uint32(last<<blockBits|len(d.blocks[last])))
 	d.blocks[last] = append(binary.LittleEndian.AppendUint32(d.blocks[last], uint32(len(value))), value...)
 	d.bytes += size
+}
+
+// spareBlocks are those of row groups that have been written.
+var spareBlocks = spare.Stack[[]byte]{Limit: 64}
+
+func newBlock(size int) []byte {
+	if size == 1<<blockBits {
+		if block, found := spareBlocks.Take(); found {
+			return block
+		}
+	}
+	return make([]byte, 0, size)
+}
+
+func (d *dictionary) release() {
+	for _, block := range d.blocks {
+		if cap(block) == 1<<blockBits {
+			spareBlocks.Put(block[:0])
+		}
+	}
+	*d = dictionary{}
 }
 
 func (d *dictionary) id(value []byte) uint32 { return d.idOf(value, hashOf(value)) }
@@ -49,10 +72,11 @@ func (d *dictionary) warm(hashes []uint64) {
 	if len(d.slots) == 0 {
 		return
 	}
-	mask := uint64(len(d.slots) - 1)
+	mask, sum := uint64(len(d.slots)-1), uint64(0)
 	for _, hash := range hashes {
-		d.warmed += d.slots[hash&mask]
+		sum += d.slots[hash&mask]
 	}
+	d.warmed = sum
 }
 
 func (d *dictionary) idOf(value []byte, hash uint64) uint32 {
@@ -111,13 +135,4 @@ func (d *dictionary) bounds() (low, high []byte, ok bool) {
 		return nil, nil, false
 	}
 	return bytes.Clone(low), bytes.Clone(high), true
-}
-
-// grow makes room for n more by doubling. append grows large slices by a
-// quarter, which copies each byte five times.
-func grow[T any](s []T, n int) []T {
-	if len(s)+n <= cap(s) {
-		return s
-	}
-	return append(make([]T, 0, max(2*cap(s), len(s)+n)), s...)
 }

@@ -6,66 +6,84 @@ import (
 	"slices"
 )
 
-// runs is a run-length list of levels or dictionary ids.
-type runs []run
+// Parquet's hybrid encoding packs values in groups of eight, but for runs of at least this length.
+const shortestRun = 32
 
-type run struct{ value, length uint32 }
+// runs is a list of levels or dictionary ids, in which long runs take no room.
+type runs struct {
+	loose []uint32
+	long  []run
+	// last is the run that may still grow.
+	last  run
+	total int64
+}
+
+// run stands before loose[at].
+type run struct{ value, length, at uint32 }
 
 func (r *runs) add(value uint32, n int) {
-	if last := len(*r) - 1; last >= 0 && (*r)[last].value == value {
-		(*r)[last].length += uint32(n)
-	} else if n > 0 {
-		*r = append(grow(*r, 1), run{value, uint32(n)})
+	switch r.total += int64(n); {
+	case value == r.last.value:
+		r.last.length += uint32(n)
+		return
+	case r.last.length == 1 && len(r.loose) < cap(r.loose): // as in nearly every row of a column of messages
+		r.loose = append(r.loose, r.last.value)
+	default:
+		r.endRun()
 	}
+	r.last.value, r.last.length = value, uint32(n)
 }
 
-func (r runs) size() int { return 8 * len(r) }
-
-func (r runs) total() (n int64) {
-	for _, each := range r {
-		n += int64(each.length)
-	}
-	return n
-}
-
-func (r runs) count(value uint32) (n int64) {
-	for _, each := range r {
-		if each.value == value {
-			n += int64(each.length)
+func (r *runs) endRun() {
+	if r.last.length >= shortestRun {
+		r.long = append(r.long, run{r.last.value, r.last.length, uint32(len(r.loose))})
+	} else {
+		r.loose = grow(r.loose, int(r.last.length))
+		for range r.last.length {
+			r.loose = append(r.loose, r.last.value)
 		}
 	}
-	return n
+	r.last.length = 0
 }
+
+func (r *runs) size() int { return 4*len(r.loose) + 12*len(r.long) }
 
 // appendHybrid writes Parquet's mix of runs and bit-packed groups of eight.
-func (e *encoder) appendHybrid(out []byte, values runs, width int) []byte {
-	const shortestRun = 32
-	loose := e.loose[:0]
-	flush := func() {
-		if len(loose) > 0 {
-			out = binary.AppendUvarint(out, uint64(len(loose)/8<<1|1))
-			out, loose = appendPacked(out, loose, width), loose[:0]
-		}
+func (r *runs) appendHybrid(out []byte, width int) []byte {
+	r.endRun()
+	from := uint32(0)
+	for _, long := range r.long {
+		// A run gives up its first values to fill the last group before it.
+		loose := r.loose[from:long.at]
+		out, from = appendGroups(out, loose, long.value, width), long.at
+		out = binary.AppendUvarint(out, uint64(int(long.length)-(-len(loose)&7))<<1)
+		out = binary.LittleEndian.AppendUint32(out, long.value)
+		out = out[:len(out)-4+(width+7)/8]
 	}
-	for _, r := range values {
-		packed := r.length
-		if r.length >= shortestRun {
-			packed = uint32(-len(loose) & 7)
-		}
-		for range packed {
-			loose = append(loose, r.value)
-		}
-		if packed < r.length {
-			flush()
-			out = binary.AppendUvarint(out, uint64(r.length-packed)<<1)
-			out = binary.LittleEndian.AppendUint32(out, r.value)
-			out = out[:len(out)-4+(width+7)/8]
-		}
+	return appendGroups(out, r.loose[from:], 0, width)
+}
+
+func appendGroups(out []byte, values []uint32, filler uint32, width int) []byte {
+	if len(values) == 0 {
+		return out
 	}
-	loose = append(loose, make([]uint32, -len(loose)&7)...)
-	flush()
-	e.loose = loose
-	return out
+	whole := len(values) &^ 7
+	out = binary.AppendUvarint(out, uint64((len(values)+7)/8<<1|1))
+	if out = appendPacked(out, values[:whole], width); whole == len(values) {
+		return out
+	}
+	last := [8]uint32{filler, filler, filler, filler, filler, filler, filler, filler}
+	copy(last[:], values[whole:])
+	return appendPacked(out, last[:], width)
+}
+
+// grow makes room for n more by doubling. append grows large slices by a
+// quarter, which copies each byte five times.
+func grow[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, max(2*cap(s), len(s)+n)), s...)
 }
 
 // widthOf returns the bits needed for values up to highest. Beyond a few it

@@ -27,7 +27,6 @@ type encoder struct {
 	out        []byte // the chunk's pages so far
 	page       []byte // the data page before compression
 	compressed bytes.Buffer
-	loose      []uint32
 	err        error
 }
 
@@ -36,17 +35,17 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 func (e *encoder) begin() { e.chunk, e.out, e.page, e.err = chunk{}, e.out[:0], e.page[:0], nil }
 
 // levels adds repetition or definition levels to the page, behind their length.
-func (e *encoder) levels(levels runs, width int) {
+func (e *encoder) levels(levels *runs, width int) {
 	start := len(e.page)
-	e.page = e.appendHybrid(append(e.page, 0, 0, 0, 0), levels, width)
+	e.page = levels.appendHybrid(append(e.page, 0, 0, 0, 0), width)
 	binary.LittleEndian.PutUint32(e.page[start:], uint32(len(e.page)-start-4))
 }
 
-func (e *encoder) dictionaryPages(plain [][]byte, words int, ids runs) {
+func (e *encoder) dictionaryPages(plain [][]byte, words int, ids *runs) {
 	e.writePage(dictionaryPageKind, plain, int64(words), int64(parquet.Encodings.Plain))
 	e.chunk.dictionaryBytes = int64(len(e.out))
 	width := max(1, widthOf(uint64(words-1)))
-	e.page = e.appendHybrid(append(e.page, byte(width)), ids, width)
+	e.page = ids.appendHybrid(append(e.page, byte(width)), width)
 	e.dataPage(parquet.Encodings.RLEDict)
 }
 
