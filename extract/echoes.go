@@ -22,11 +22,10 @@ type echoes struct {
 }
 
 // expect notes which kinds are still to come, so that no line is remembered in vain.
-func (e *echoes) expect(files []File) {
+func (e *echoes) expect(files []wantedFile) {
 	for _, f := range files {
-		kind := kindOf(f.Path)
-		e.hasStepLog = e.hasStepLog || kind == table.KindStepLog
-		e.hasBuildLog = e.hasBuildLog || kind == table.KindBuildLog
+		e.hasStepLog = e.hasStepLog || f.want.Kind == table.KindStepLog
+		e.hasBuildLog = e.hasBuildLog || f.want.Kind == table.KindBuildLog
 	}
 }
 

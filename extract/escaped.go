@@ -8,21 +8,26 @@ import (
 	"github.com/flakehouse/flakehouse/extract/internal/structured"
 )
 
-// cutEscaped takes out of a line the log that is escaped within it, if there is one.
-func cutEscaped(l *format.Line) []byte {
-	if isClusterLog(l.File.Kind) {
-		return nil
+// escapedLog is a log that is escaped within a line, and the line without it.
+type escapedLog struct{ outer, inner []byte }
+
+// cutEscaped reports whether a line holds such a log, and if so sets log.
+func cutEscaped(l *format.Line, log *escapedLog) bool {
+	if len(l.Text) < structured.ShortestEscaped || isClusterLog(l.File.Kind) {
+		return false
 	}
-	outer, inner := structured.CutEscaped(l.Text)
-	if inner != nil {
-		l.Text = outer
-	}
-	return inner
+	log.outer, log.inner = structured.CutEscaped(l.Text)
+	return log.inner != nil
 }
 
-// routeEscaped reads such a log. Its lines share the number of the line that held them.
-func (r *router) routeEscaped(log []byte, number int64) {
-	for line := range bytes.Lines(log) {
-		r.route(lines.Clean(trimEnd(line)), number)
+// takeEscaped reads a line and then the log within it, whose lines share its number.
+func (r *router) takeEscaped(l *line, log escapedLog) {
+	l.Text, l.lookup = log.outer, r.masker.lookUp(log.outer)
+	inner := []lines.Line{{Raw: l.Raw, Number: l.Number, IsRed: l.red}}
+	r.take(l)
+	r.pending.keep()
+	for text := range bytes.Lines(log.inner) {
+		inner[0].Text = lines.Clean(trimEnd(text))
+		r.route(inner)
 	}
 }

@@ -23,10 +23,10 @@ const (
 
 // settledClue is a clue whose Recovered and Aside take the whole run into account.
 type settledClue struct {
-	format.Clue
+	*format.Clue
 	file    *format.File
 	segment *format.Segment
-	lead    leadMark
+	lead    *leadMark
 }
 
 // noteUnread makes a clue of each file that might have said why the run failed, and could not be read.
@@ -44,12 +44,12 @@ func settleClues(run *format.Run) []settledClue {
 	for _, f := range run.Files {
 		total += f.Clues()
 	}
-	clues := make([]settledClue, 0, total)
+	clues := make([]settledClue, 0, total+mostLeads)
 	for _, f := range run.Files {
 		first := len(clues)
 		for _, segment := range f.Segments {
 			for _, clue := range segment.Clues {
-				s := settledClue{Clue: *clue, file: f, segment: segment}
+				s := settledClue{Clue: clue, file: f, segment: segment, lead: &noLead}
 				s.Recovered = s.Recovered || segment.IsRecovered() || s.isFarFromEnd() || s.clusterCameUp(run)
 				s.Aside = s.Aside || segment.Aside || inOtherStep(f, segment.Scope, run.Run.FailedStep)
 				clues = append(clues, s)
@@ -99,45 +99,56 @@ func (s *settledClue) standing() int {
 	return 0
 }
 
+// precedence orders by standing, and then by the part in a lead.
+func (s *settledClue) precedence(lead *leadMark) int { return 4*s.standing() + lead.order() }
+
 // evidenceRows merges clues by kind of artifact and signature, and bounds each kind.
 func evidenceRows(clues []settledClue, result table.Result) []table.Evidence {
-	slices.SortStableFunc(clues, func(a, b settledClue) int {
-		return cmp.Or(cmp.Compare(a.standing(), b.standing()), cmp.Compare(a.lead.order(), b.lead.order()))
-	})
 	type key struct {
 		kind table.ArtifactKind
 		id   signature.ID
 	}
-	var merged []*mergedClue
-	index := map[key]*mergedClue{}
+	sorted := make([]*settledClue, len(clues))
 	for i := range clues {
-		s := &clues[i]
+		sorted[i] = &clues[i]
+	}
+	slices.SortStableFunc(sorted, func(a, b *settledClue) int { return cmp.Compare(a.precedence(a.lead), b.precedence(b.lead)) })
+	all, index := make([]mergedClue, 0, len(clues)), make(map[key]*mergedClue, len(clues))
+	merged := make([]*mergedClue, 0, len(clues))
+	for _, s := range sorted {
 		k := key{s.file.Kind, s.ID}
-		if index[k] == nil {
-			index[k] = &mergedClue{first: s, last: s}
-			merged = append(merged, index[k])
+		m := index[k]
+		if m == nil {
+			all = append(all, mergedClue{first: s, last: s, lead: &noLead})
+			m = &all[len(all)-1]
+			index[k], merged = m, append(merged, m)
 		}
-		index[k].add(s)
+		m.add(s)
 	}
-	// What is kept of a passing run should be its loudest errors, which failing runs print too.
-	slices.SortStableFunc(merged, func(a, b *mergedClue) int {
-		return cmp.Or(cmp.Compare(a.first.standing(), b.first.standing()), cmp.Compare(a.lead.order(), b.lead.order()), cmp.Compare(b.count, a.count))
-	})
-	rows := make([]table.Evidence, 0, min(len(merged), 2*evidencePerKind))
-	kept, paths := map[table.ArtifactKind]int{}, maskedPaths{}
-	for _, m := range merged {
-		if kept[m.first.file.Kind]++; kept[m.first.file.Kind] <= evidencePerKind {
-			rows = append(rows, m.row(result, paths))
-		}
+	if len(merged) > evidencePerKind {
+		// What is kept of a passing run should be its loudest errors, which failing runs print too.
+		slices.SortStableFunc(merged, func(a, b *mergedClue) int {
+			return cmp.Or(cmp.Compare(a.first.precedence(a.lead), b.first.precedence(b.lead)), cmp.Compare(b.count, a.count))
+		})
+		kept := map[table.ArtifactKind]int{}
+		merged = slices.DeleteFunc(merged, func(m *mergedClue) bool {
+			kept[m.first.file.Kind]++
+			return kept[m.first.file.Kind] > evidencePerKind
+		})
 	}
-	slices.SortFunc(rows, func(a, b table.Evidence) int { return cmp.Compare(a.Position, b.Position) })
+	slices.SortFunc(merged, func(a, b *mergedClue) int { return cmp.Compare(a.first.Position, b.first.Position) })
+	const roomForOutput = 4
+	rows, paths := make([]table.Evidence, len(merged), len(merged)+roomForOutput), maskedPaths{}
+	for i, m := range merged {
+		rows[i] = m.row(result, paths)
+	}
 	return rows
 }
 
 type mergedClue struct {
 	first, last *settledClue
 	count       int64
-	lead        leadMark
+	lead        *leadMark
 }
 
 func (m *mergedClue) add(s *settledClue) {

@@ -63,8 +63,7 @@ var ErrUnfinished = errors.New("the run has not finished")
 // A damaged file is no error: it becomes an artifacts row that says so. An
 // error means that a file could not be fetched, and the run must be left out.
 func Run(ctx context.Context, in Input, opt Options, events func(arrow.RecordBatch) error) (*table.Rows, error) {
-	runsInProgress.Add(1)
-	defer runsInProgress.Add(-1)
+	defer takeCore()()
 	opt = opt.withDefaults()
 	build, err := in.build(ctx)
 	if err != nil {
@@ -72,10 +71,10 @@ func Run(ctx context.Context, in Input, opt Options, events func(arrow.RecordBat
 	}
 	in.Build = build
 	run := &format.Run{Limits: format.Limits(opt.Limits), InCI: build != nil, Latest: ci.Latest().UnixMicro()}
-	x := &extraction{ctx: ctx, run: run, events: newEventWriter(events), twins: twins{}}
+	x := &extraction{ctx: ctx, run: run, events: &eventWriter{deliver: events, runEnds: opt.RunEndEvents}, twins: twins{}, installers: opt.Installers}
 	defer x.events.discard()
 	opt.Installers.use(run)
-	first, always, heavy := ReadingOrder(in)
+	first, always, heavy := readingOrder(in)
 	x.echoes.expect(always)
 
 	if build != nil {

@@ -114,8 +114,10 @@ type leadMark struct {
 	category         table.Category
 }
 
+var noLead leadMark
+
 // order puts a lead's best line before its other lines, and those before the lines of no lead.
-func (m leadMark) order() int {
+func (m *leadMark) order() int {
 	switch {
 	case m.signals != "":
 		return 0
@@ -133,7 +135,7 @@ func markLead(clues []settledClue, lead rank.Lead, place int64) []settledClue {
 	if !isTrusted && len(lead.Records)-lead.Best > lastingRecords {
 		return clues
 	}
-	mark := leadMark{place, lead.Signals, excerptOf(lead), lead.Category}
+	mark, near := &leadMark{place, lead.Signals, excerptOf(lead), lead.Category}, &leadMark{rank: place}
 	records, hasBest := lead.Records[lead.From:lead.To+1], false
 	for i := range clues {
 		s := &clues[i]
@@ -148,15 +150,15 @@ func markLead(clues []settledClue, lead rank.Lead, place int64) []settledClue {
 			}
 		case s.lead.rank != 0:
 		case at >= 0 && lead.Scope.Failed && !s.Recovered && s.Role == table.RoleLog:
-			s.lead.rank, s.Line, s.Text = place, records[at].Line, string(lead.Text(lead.From+at))
+			s.lead, s.Line, s.Text = near, records[at].Line, string(lead.Text(lead.From+at))
 		case records[0].Line <= s.Line && s.Line <= records[len(records)-1].Line:
-			s.lead.rank = place
+			s.lead = near
 		}
 	}
 	if hasBest {
 		return clues
 	}
-	return append(clues, settledClue{file: lead.File, segment: segment, lead: mark, Clue: format.Clue{
+	return append(clues, settledClue{file: lead.File, segment: segment, lead: mark, Clue: &format.Clue{
 		ID: best.ID, Role: table.RoleRanked, Level: best.Level(), Text: string(lead.Text(lead.Best)),
 		Line: best.Line, LastLine: best.Line, Count: 1, Position: int64(len(clues) + 1),
 	}})

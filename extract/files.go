@@ -29,6 +29,8 @@ type extraction struct {
 	events *eventWriter
 	echoes echoes
 	twins  twins
+	// installers are the user's, or nil.
+	installers *Installers
 
 	budget budget
 	clues  int
@@ -37,7 +39,7 @@ type extraction struct {
 	lost    bool
 }
 
-func (x *extraction) readAll(files []File) error {
+func (x *extraction) readAll(files []wantedFile) error {
 	for _, file := range files {
 		if err := x.read(file); err != nil {
 			return fmt.Errorf("%s: %w", file.Path, err)
@@ -46,8 +48,8 @@ func (x *extraction) readAll(files []File) error {
 	return nil
 }
 
-func (x *extraction) read(file File) error {
-	f, wanted := x.start(file.Path, file.Size, func() int64 { return x.inflatedSize(file) })
+func (x *extraction) read(file wantedFile) error {
+	f, wanted := x.start(file.Path, file.want, file.Size, func() int64 { return x.inflatedSize(file.File) })
 	if !wanted {
 		return nil
 	}
@@ -65,7 +67,7 @@ func (x *extraction) read(file File) error {
 	}
 	defer body.Close()
 	x.fetched++
-	ahead := &scout{source: body}
+	ahead := &scout{source: body, installers: x.installers}
 	defer ahead.close()
 	x.decode(f, x.budget.begin(x.ctx, ahead, x.run.Limits), 0)
 	if _, isLost := errors.AsType[ci.Lost](x.budget.fetchFailure()); isLost { // its row says how far it got
@@ -76,8 +78,7 @@ func (x *extraction) read(file File) error {
 }
 
 // start adds the file's row, and reports whether its content is wanted. measure may be nil.
-func (x *extraction) start(name string, size int64, measure func() int64) (*format.File, bool) {
-	want := wantOf(name)
+func (x *extraction) start(name string, want format.Want, size int64, measure func() int64) (*format.File, bool) {
 	f := x.run.NewFile(table.Artifact{Path: name, Kind: want.Kind, Status: table.Parsed}, x.run.Policy.StepOf(name))
 	f.Component, f.Scope().Aside = want.Component, want.Aside
 	if IsSecret(name) {
@@ -100,7 +101,7 @@ func (x *extraction) decode(f *format.File, content io.Reader, depth int) {
 	outer, futureTimes := &counter{r: content}, x.run.FutureTimes
 	stream := new(decode.Stream)
 	defer stream.Close()
-	var ahead scout
+	ahead := scout{installers: x.installers}
 	err := stream.Open(outer, func(inflated io.Reader) io.Reader {
 		if depth == 0 && ahead.source == nil {
 			ahead.source, ahead.inflates = inflated, true
@@ -198,7 +199,8 @@ func (x *extraction) readArchive(archive *format.File, stream *decode.Stream, de
 			skipped++
 			return nil
 		}
-		switch f, wanted := x.start(archive.Path+"!"+name, m.Size, nil); {
+		name = archive.Path + "!" + name
+		switch f, wanted := x.start(name, wantOf(name), m.Size, nil); {
 		case wanted && m.Err != nil:
 			f.Refuse(m.Err.Error())
 		case wanted:

@@ -53,7 +53,7 @@ func NeedOf(name string) Need {
 	if Prow.isDocument(name) || Zuul.isDocument(name) || zuul.Policy.Need(name, ci.Never) == ci.First {
 		return Metadata
 	}
-	return Need(needOf(&Build{Policy: prow.Policy}, name))
+	return Need(needOf(&Build{Policy: prow.Policy}, name, wantOf(name)))
 }
 
 func (l Layout) policy() ci.Policy {

@@ -16,7 +16,7 @@ var madeSafe = []string{"signature", "pattern", "sample", "excerpt"}
 
 // safeText makes text fit for a row: valid UTF-8, with no secret and no escape sequence.
 func safeText(text string) string {
-	if strings.ContainsAny(text, "\x1b\r\x00") {
+	if strings.Contains(text, "\x1b") || strings.Contains(text, "\r") || strings.Contains(text, "\x00") {
 		text = string(lines.Clean([]byte(text)))
 	}
 	if !utf8.ValidString(text) {
@@ -33,22 +33,37 @@ func maskRows(rows *table.Rows) {
 	for name, value := range rows.Run.Labels {
 		rows.Run.Labels[name] = safeText(value)
 	}
-	for _, field := range reflect.ValueOf(rows).Elem().Fields() {
-		if field.Kind() == reflect.Slice && field.Len() > 0 {
+	all := reflect.ValueOf(rows).Elem()
+	for i := range all.NumField() {
+		if field := all.Field(i); field.Kind() == reflect.Slice && field.Len() > 0 {
 			maskTable(field)
 		}
 	}
 }
 
-// maskTable masks a slice of rows. A column of a named type holds one of our own constants.
-func maskTable(rows reflect.Value) {
-	for column := range rows.Type().Elem().Fields() {
-		if column.Type != reflect.TypeFor[string]() || slices.Contains(madeSafe, column.Tag.Get("col")) {
-			continue
+// textColumns holds, for each type of row, the fields to mask. A column of a named type holds one of our own constants.
+var textColumns = func() map[reflect.Type][]int {
+	columns := map[reflect.Type][]int{}
+	for field := range reflect.TypeFor[table.Rows]().Fields() {
+		row := field.Type
+		if row.Kind() == reflect.Slice {
+			row = row.Elem()
 		}
+		for column := range row.Fields() {
+			if column.Type == reflect.TypeFor[string]() && !slices.Contains(madeSafe, column.Tag.Get("col")) {
+				columns[row] = append(columns[row], column.Index[0])
+			}
+		}
+	}
+	return columns
+}()
+
+// maskTable masks a slice of rows.
+func maskTable(rows reflect.Value) {
+	for _, column := range textColumns[rows.Type().Elem()] {
 		var raw, masked string // most columns repeat the row above
 		for i := range rows.Len() {
-			cell := rows.Index(i).Field(column.Index[0])
+			cell := rows.Index(i).Field(column)
 			if text := cell.String(); text != raw {
 				raw, masked = text, safeText(text)
 			}

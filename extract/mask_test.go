@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/flakehouse/flakehouse/extract/table"
-	"github.com/flakehouse/flakehouse/internal/signature"
 )
 
 func TestEveryTextColumnIsMasked(t *testing.T) {
@@ -32,33 +31,36 @@ func TestEveryTextColumnIsMasked(t *testing.T) {
 	}
 }
 
-func TestTheSignatureCacheAnswersOnlyForItsOwnKey(t *testing.T) {
-	const key, id = 0xabcd_0000_0000_1230, signature.ID(42)
-	cache := new(signatureCache)
-	for _, troubled := range []bool{false, true} {
-		cache.put(key, id, troubled)
-		if gotID, gotTroubled, found := cache.get(key); !found || gotID != id || gotTroubled != troubled {
-			t.Errorf("got %v, %t, %t", gotID, gotTroubled, found)
+func TestTheLineCacheAnswersOnlyForItsOwnKey(t *testing.T) {
+	const key = 0xabcd_0000_0000_1230
+	cache := new(lineCache)
+	for _, want := range []facts{{id: 42}, {id: 43, cues: allSleepers, troubled: true}, {id: 1 << 63, cues: 5}} {
+		cache.store(key, want)
+		if got, found := cache.load(key); !found || got != want {
+			t.Errorf("got %+v, %t; want %+v", got, found, want)
 		}
 	}
-	if _, _, found := cache.get(key + 8); found {
-		t.Error("another key of the same entry is a hit")
+	for _, other := range []uint64{key + 1, key + 1<<40} {
+		if _, found := cache.load(other); found {
+			t.Errorf("%x, another key of the same entry, is a hit", other)
+		}
 	}
-	cache.entry(key).id++ // as if another goroutine had written half of the entry
-	cache.entry(key).id <<= 3
-	if _, _, found := cache.get(key); found {
+	cache.entry(key).id = 0x1234_5678_9abc_def0 // as if another goroutine had written half of the entry
+	if _, found := cache.load(key); found {
 		t.Error("a torn entry is a hit")
 	}
 }
 
 func TestAWordWithinASecretIsNoTrouble(t *testing.T) {
-	m := newMasker()
+	var m masker
+	m.reset(nil)
 	for text, want := range map[string]bool{
 		"it FAILED once": true, "it went well": false, "password=never-fail-9Xq7": false, "cannot use password=hunter2hunter2": true,
 	} {
 		for range 2 { // the second answer may come from the cache
-			if _, _, troubled := m.mask([]byte(text)); troubled != want {
-				t.Errorf("%q: got %t", text, troubled)
+			k := m.lookUp([]byte(text))
+			if m.mask([]byte(text), &k); k.troubled != want {
+				t.Errorf("%q: got %t", text, k.troubled)
 			}
 		}
 	}

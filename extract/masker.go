@@ -17,19 +17,55 @@ var troubleWatchlist = sync.OnceValue(func() *redact.Watchlist { return redact.N
 // masker masks the records of one log in order, and gives each its signature.
 type masker struct {
 	secrets redact.Block
+	cache   *lineCache
+	// salt keeps apart what was learned under other patterns for secrets, or other installers.
+	salt    uint64
 	pattern []byte
 }
 
-func newMasker() masker {
-	return masker{secrets: redact.Block{Watch: troubleWatchlist()}}
+// reset readies the masker for the next log.
+func (m *masker) reset(installers *Installers) {
+	m.secrets, m.cache = redact.Block{Watch: troubleWatchlist()}, knownLines()
+	m.salt = m.secrets.Salt() ^ xxh3.HashString(installers.Digest())
 }
 
-// mask returns a record's text with its secrets masked, its signature, and whether it sounds troubled.
-func (m *masker) mask(text []byte) (message []byte, id signature.ID, troubled bool) {
-	key := xxh3.Hash(text) ^ m.secrets.Salt() // a line is clean only under the patterns that it was held against
-	if id, troubled, found := knownSignatures.get(key); found && !m.secrets.Open() {
-		return text, id, troubled
+// lookup is a message's place in the cache, and what was found there.
+type lookup struct {
+	key uint64
+	facts
+	found bool
+}
+
+func (m *masker) key(text []byte) uint64 { return xxh3.Hash(text) ^ m.salt }
+
+// lookUpAll looks up lines by their keys. Nearly every entry must come from main memory, and loads that stand together wait together.
+func (m *masker) lookUpAll(lines []line) {
+	for i := range lines {
+		m.cache.warm(lines[i].key)
 	}
+	for i := range lines {
+		lines[i].facts, lines[i].found = m.cache.load(lines[i].key)
+	}
+}
+
+// lookUp is for a text that is no line of the log, and so has no cues of its own.
+func (m *masker) lookUp(text []byte) lookup {
+	k := lookup{key: m.key(text)}
+	if k.facts, k.found = m.cache.load(k.key); !k.found {
+		k.cues = allSleepers
+	}
+	return k
+}
+
+// mask returns a record's text with its secrets masked, and completes the facts of its lookup.
+func (m *masker) mask(text []byte, k *lookup) []byte {
+	if k.found && !m.secrets.Open() {
+		return text
+	}
+	return m.learn(text, k)
+}
+
+func (m *masker) learn(text []byte, k *lookup) []byte {
 	// Lines are valid when read, but a parser may cut a damaged one in the middle of a character.
 	valid := utf8.Valid(text)
 	if !valid {
@@ -37,11 +73,13 @@ func (m *masker) mask(text []byte) (message []byte, id signature.ID, troubled bo
 	}
 	message, clean := m.secrets.Bytes(text)
 	m.pattern = signature.AppendPattern(m.pattern[:0], message)
-	id = signature.Sum(m.pattern)
+	k.id = signature.Sum(m.pattern)
 	if !clean || !valid {
 		// A word of trouble may have been part of the secret.
-		return message, id, format.SoundsTroubled(message)
+		k.troubled = format.Trouble.InBytes(message)
+		return message
 	}
-	knownSignatures.put(key, id, m.secrets.SawListed())
-	return message, id, m.secrets.SawListed()
+	k.troubled = m.secrets.SawListed()
+	m.cache.store(k.key, k.facts)
+	return message
 }

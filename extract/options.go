@@ -14,6 +14,9 @@ type Options struct {
 	AllowUnfinished bool
 	// Installers adds the user's own installers to the built-in ones.
 	Installers *Installers
+	// RunEndEvents hands over the events' artifact, format, level and component as
+	// run-end encoded arrays, which spares writing a path out once for each line.
+	RunEndEvents bool
 }
 
 // Heavy says for which CI runs pod logs, node journals and must-gather are read.

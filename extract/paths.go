@@ -44,14 +44,11 @@ func wantOf(name string) format.Want {
 	return all
 }
 
-func kindOf(name string) table.ArtifactKind { return wantOf(name).Kind }
-
 // needOf says when a file is read. Outside CI that is always, as the user has named it.
-func needOf(build *Build, name string) ci.Need {
+func needOf(build *Build, name string, want format.Want) ci.Need {
 	if build == nil {
 		return ci.Always
 	}
-	want := wantOf(name)
 	switch {
 	case want.Useless || IsSecret(name) || slices.ContainsFunc(build.Documents, func(d *ci.Document) bool { return d.Path == name }):
 		return ci.Never
@@ -66,13 +63,29 @@ func needOf(build *Build, name string) ci.Need {
 // ReadingOrder returns the files that Run opens, in the order in which it does, for a caller
 // that reads ahead. The best copy of a fact comes first.
 func ReadingOrder(in Input) (metadata, always, heavy []File) {
+	filesOf := func(wanted []wantedFile) (files []File) {
+		for _, f := range wanted {
+			files = append(files, f.File)
+		}
+		return files
+	}
+	first, second, last := readingOrder(in)
+	return filesOf(first), filesOf(second), filesOf(last)
+}
+
+type wantedFile struct {
+	File
+	want format.Want
+}
+
+func readingOrder(in Input) (metadata, always, heavy []wantedFile) {
 	build := in.Build
 	if build == nil && in.Layout != Loose {
 		build = &Build{Policy: in.Layout.policy()}
 	}
-	for _, f := range in.Files {
-		need := needOf(build, f.Path)
-		switch {
+	for _, file := range in.Files {
+		f := wantedFile{file, wantOf(file.Path)}
+		switch need := needOf(build, f.Path, f.want); {
 		case in.Build == nil && in.Layout.isDocument(f.Path), need == ci.First:
 			metadata = append(metadata, f)
 		case need == ci.Always, f.Include && !IsSecret(f.Path):
@@ -81,18 +94,10 @@ func ReadingOrder(in Input) (metadata, always, heavy []File) {
 			heavy = append(heavy, f)
 		}
 	}
-	for _, files := range [][]File{metadata, always, heavy} {
-		sortFiles(files)
+	for _, files := range [][]wantedFile{metadata, always, heavy} {
+		slices.SortFunc(files, func(a, b wantedFile) int {
+			return cmp.Or(cmp.Compare(sourceRank(a.want.Kind), sourceRank(b.want.Kind)), cmp.Compare(a.Path, b.Path))
+		})
 	}
 	return metadata, always, heavy
-}
-
-func sortFiles(files []File) {
-	ranks := make(map[string]int, len(files))
-	for _, f := range files {
-		ranks[f.Path] = sourceRank(kindOf(f.Path))
-	}
-	slices.SortFunc(files, func(a, b File) int {
-		return cmp.Or(cmp.Compare(ranks[a.Path], ranks[b.Path]), cmp.Compare(a.Path, b.Path))
-	})
 }

@@ -3,36 +3,15 @@ package extract
 import (
 	"bytes"
 	"io"
+	"sync"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 	"github.com/flakehouse/flakehouse/extract/internal/lines"
 	"github.com/flakehouse/flakehouse/extract/table"
 )
 
-const (
-	mostHeaders = 6
-	// A record stops taking continuation lines at this size.
-	longestJoin = 64 << 10
-)
-
-// headersByFirstByte holds, for each byte, the headers that can start with it.
-var headersByFirstByte = func() (index [256][]func(*format.Line) bool) {
-	var anyByte []func(*format.Line) bool
-	for _, f := range formats {
-		for _, h := range f.Headers {
-			if h.First == "" {
-				anyByte = append(anyByte, h.Peel)
-			}
-			for _, b := range []byte(h.First) {
-				index[b] = append(index[b], h.Peel)
-			}
-		}
-	}
-	for b := range index {
-		index[b] = append(index[b], anyByte...)
-	}
-	return index
-}()
+// A record stops taking continuation lines at this size.
+const longestJoin = 64 << 10
 
 var splitter = func() *lines.Splitter {
 	var breaks []format.Breaks
@@ -42,41 +21,50 @@ var splitter = func() *lines.Splitter {
 	return lines.NewSplitter(breaks)
 }()
 
-// router peels each line's headers, shows the line to every watcher, and joins lines into records.
+// router peels each line's headers, shows the line to the watchers, and joins lines into records.
 type router struct {
 	x        *extraction
 	file     *format.File
-	watchers []format.Watcher
+	watchers watchers
 	echo     echoFilter
 	// fixedLine, if not 0, is the number that every line gets.
 	fixedLine int64
 	// transcribes is true where the log may hold the failed part of its run.
 	transcribes bool
 
-	line       format.Line
+	number     int64
 	afterBlank bool
-	pending    record
-	masker     masker
 	tally      formatTally
 	// lastWord is the clue of the last record, if a log that ends there has failed.
 	lastWord *format.Clue
+	*workspace
+}
+
+// workspace is the memory that a router passes on to the next.
+type workspace struct {
+	ahead   [lines.GroupSize]line
+	pending record
+	masker  masker
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+// release drops what would keep the run's rows alive.
+func (w *workspace) release() {
+	for i := range w.ahead {
+		w.ahead[i].File = nil
+	}
+	w.pending.kept.File = nil
+	workspaces.Put(w)
 }
 
 func (x *extraction) readLog(f *format.File, text io.Reader, fixedLine int64) error {
-	r := &router{x: x, file: f, fixedLine: fixedLine, echo: x.echoes.filter(f), masker: newMasker()}
-	r.line.File, r.transcribes = f, fixedLine == 0 && worthKeeping(f)
+	r := &router{x: x, file: f, fixedLine: fixedLine, echo: x.echoes.filter(f), workspace: workspaces.Get().(*workspace)}
+	r.transcribes = fixedLine == 0 && worthKeeping(f)
+	r.masker.reset(x.installers)
 	f.Flush, f.EndOnError = r.flush, r.endOnError
-	for _, candidate := range formats {
-		if candidate.Watch == nil {
-			continue
-		}
-		// A format that has nothing to find in this kind of file gives no watcher.
-		if w := candidate.Watch(f); w != nil {
-			r.watchers = append(r.watchers, w)
-		}
-	}
-	text = stopOn(&x.events.err, text)
-	report, err := lines.Each(text, lines.Options{Longest: x.run.Limits.LineBytes, Splitter: splitter, Raw: &r.line.Raw}, r.route)
+	r.watchers.start(f)
+	report, err := lines.Read(stopOn(&x.events.err, text), lines.Options{Longest: x.run.Limits.LineBytes, Splitter: splitter}, r.route)
 	r.end()
 	if report.Cut > 0 {
 		f.Damaged("lines cut at %d bytes (limits.line_bytes): %d", x.run.Limits.LineBytes, report.Cut)
@@ -99,68 +87,46 @@ func stopOn(failure *error, r io.Reader) io.Reader {
 	})
 }
 
-func (r *router) route(text []byte, number int64) {
-	// No parser tells one blank line from many.
-	if len(text) == 0 && r.afterBlank {
-		return
-	}
-	r.afterBlank = len(text) == 0
-	l := &r.line
-	if r.fixedLine != 0 {
-		number = r.fixedLine
-	}
-	if l.Reset(text, number); r.file.Unwrap != nil {
-		r.file.Unwrap(l)
-	}
-	peel(l)
-	if l.Fragment {
-		return
-	}
-	l.Text = trimEnd(l.Text)
-	if r.echo.drops(l) {
-		return
-	}
-	if log := cutEscaped(l); log != nil {
-		defer r.routeEscaped(log, number)
-	}
-	for _, w := range r.watchers {
-		w.Line(l)
-	}
-	switch {
-	case len(l.Text) == 0 && (!l.Opened || l.Continues):
-	case r.pending.open && len(r.pending.text) < longestJoin && (l.Continues || r.continues(l)):
-		r.pending.join(l)
-	default:
-		r.flush()
-		r.pending.start(l)
-		r.pending.red = r.transcribes && lines.IsRed(l.Raw)
-	}
-}
-
-func peel(l *format.Line) {
-	for peeled := 0; peeled < mostHeaders && len(l.Text) > 0 && !l.Opened && !l.Fragment; peeled++ {
-		found := false
-		for _, header := range headersByFirstByte[l.Text[0]] {
-			if found = header(l); found {
-				break
+func (r *router) route(group []lines.Line) {
+	for len(group) > 0 {
+		var ahead []line
+		var escaped escapedLog
+		ahead, group, escaped = r.peelAhead(group)
+		r.masker.lookUpAll(ahead)
+		for i := range ahead {
+			l := &ahead[i]
+			if r.echo.drops(&l.Line) {
+				continue
+			}
+			if i == len(ahead)-1 && escaped.inner != nil {
+				r.takeEscaped(l, escaped)
+			} else {
+				r.take(l)
 			}
 		}
-		if !found {
-			return
-		}
+		r.pending.keep()
 	}
 }
 
-func trimEnd(text []byte) []byte {
-	for len(text) > 0 && text[len(text)-1] <= ' ' {
-		text = text[:len(text)-1]
+func (r *router) take(l *line) {
+	text := l.Text
+	if !l.found {
+		l.cues = r.watchers.index.of(r.x.run, text, r.watchers.present)
 	}
-	return text
+	r.watchers.show(&l.Line, l.cues)
+	switch first := r.pending.line; {
+	case len(l.Text) == 0 && (!l.Opened || l.Continues):
+	case first != nil && len(first.Text) < longestJoin && (l.Continues || r.continues(&l.Line)):
+		r.pending.join(&l.Line)
+	default:
+		r.flush()
+		r.pending.line, r.pending.rewritten = l, !isSame(l.Text, text)
+	}
 }
 
 // continues reports whether a line without a header is the rest of the record before it.
 func (r *router) continues(l *format.Line) bool {
-	if l.Opened || !l.Plain() || !r.pending.headed || l.Level != "" || l.Known || l.Role != "" || l.Origin != format.FromProgram {
+	if l.Opened || !l.Plain() || !r.pending.isHeaded() || l.Level != "" || l.Known || l.Role != "" || l.Origin != format.FromProgram {
 		return false
 	}
 	if format.Indented(l.Text) || bytes.IndexByte([]byte("}]),"), l.Text[0]) >= 0 {
@@ -168,8 +134,8 @@ func (r *router) continues(l *format.Line) bool {
 	}
 	// klog leaves continuation lines bare, but in a mixed log they are as likely another program's.
 	const writtenTogether = 50_000 // microseconds
-	gap := l.Time - r.pending.time
-	if r.pending.format != format.Klog || l.Time != 0 && (gap < 0 || gap > writtenTogether) || !r.tally.mostly(format.Klog) {
+	gap := l.Time - r.pending.Time
+	if r.pending.Format != format.Klog || l.Time != 0 && (gap < 0 || gap > writtenTogether) || !r.tally.mostly(format.Klog) {
 		return false
 	}
 	r.tally.bare++
@@ -177,18 +143,17 @@ func (r *router) continues(l *format.Line) bool {
 }
 
 func (r *router) end() {
-	for stream, rest := range r.line.Held {
+	for stream, rest := range r.file.Held {
 		if len(rest) > 0 {
-			r.line.Held[stream] = nil
-			r.route(rest, r.line.Number)
+			r.file.Held[stream] = nil
+			r.route([]lines.Line{{Text: rest, Number: r.number}})
 		}
 	}
 	r.flush()
-	for _, w := range r.watchers {
-		w.End()
-	}
+	r.watchers.end()
 	r.endOnError()
-	r.file.Flush = func() {}
+	r.file.Flush, r.file.EndOnError = func() {}, func() {}
+	r.workspace.release()
 	if r.fixedLine == 0 {
 		r.file.Format = r.tally.commonest()
 	}
@@ -199,50 +164,4 @@ func (r *router) endOnError() {
 		r.lastWord.IsLastWord = r.lastWord.IsLastWord || r.lastWord.Role != table.RoleVerdict
 		r.lastWord.Fault, r.lastWord.Role = true, table.RoleVerdict
 	}
-}
-
-// formatTally counts a log's records by format.
-type formatTally struct {
-	counts []formatCount
-	total  int
-	// bare counts the lines that were joined to a record with nothing to show that they belong to it.
-	bare int
-}
-
-type formatCount struct {
-	name  string
-	count int
-}
-
-func (t *formatTally) add(name string) {
-	t.total++
-	for i := range t.counts {
-		if t.counts[i].name == name {
-			t.counts[i].count++
-			return
-		}
-	}
-	t.counts = append(t.counts, formatCount{name, 1})
-}
-
-// mostly reports whether no more than half the lines so far are of other formats.
-func (t *formatTally) mostly(name string) bool {
-	others := t.total + t.bare
-	for _, c := range t.counts {
-		if c.name == name {
-			others -= c.count
-		}
-	}
-	return others*2 <= t.total+t.bare+1
-}
-
-// commonest prefers a known format to plain text, once it has a tenth of the records.
-func (t *formatTally) commonest() string {
-	best := formatCount{format.Text, t.total / 10}
-	for _, c := range t.counts {
-		if c.name != format.Text && c.count > best.count {
-			best = c
-		}
-	}
-	return best.name
 }

@@ -88,7 +88,7 @@ func TestWhatTheRulesLookForBecomesEvidence(t *testing.T) {
 	check(t, err)
 	for _, rule := range rules.All() {
 		for _, example := range rule.Examples.Match {
-			if rule.Strength == diagnose.Definite && !format.SoundsTroubled(example) {
+			if rule.Strength == diagnose.Definite && !format.Trouble.In(example) {
 				t.Errorf("%s: %q would never become evidence", rule.ID, example)
 			}
 		}

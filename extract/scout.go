@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 	"github.com/flakehouse/flakehouse/extract/internal/lines"
@@ -20,17 +21,39 @@ const (
 	mostBlocks = 8
 )
 
-// runsInProgress counts the calls of Run, each of which keeps a core busy.
-var runsInProgress atomic.Int64
+var (
+	// runsInProgress counts the calls of Run, each of which keeps a core busy.
+	runsInProgress atomic.Int64
+	// lastCrowded is when they last took every core, in nanoseconds since 1970.
+	lastCrowded atomic.Int64
+)
 
-func hasSpareCore() bool { return runsInProgress.Load() < int64(runtime.GOMAXPROCS(0)) }
+func isCrowded() bool { return runsInProgress.Load() >= int64(runtime.GOMAXPROCS(0)) }
+
+// takeCore counts a run until the function that it returns is called.
+func takeCore() (release func()) {
+	runsInProgress.Add(1)
+	return func() {
+		if runtime.GOMAXPROCS(0) > 1 && isCrowded() {
+			lastCrowded.Store(time.Now().UnixNano())
+		}
+		runsInProgress.Add(-1)
+	}
+}
+
+// hasSpareCore allows for a caller that has rows to write between two runs.
+func hasSpareCore() bool {
+	const betweenRuns = 500 * time.Millisecond
+	return !isCrowded() && time.Since(time.Unix(0, lastCrowded.Load())) > betweenRuns
+}
 
 // scout reads a large file ahead of its parser, on a core that no other run needs. It takes over the
 // reading and inflating, and puts the signatures of the coming lines in the cache. The parser must see
 // the lines in order, so this is the part of one file that can be shared. Rows are the same without it.
 // On two cores it takes about a tenth off the time of one large log.
 type scout struct {
-	source io.Reader
+	source     io.Reader
+	installers *Installers
 	// inflates is true where reading is work enough, whatever the bytes are.
 	inflates bool
 	read     int64
@@ -73,7 +96,7 @@ func (s *scout) start() {
 		s.free <- block{}
 	}
 	s.reading.Go(func() {
-		preview := newPreview()
+		preview := newPreview(s.installers)
 		for {
 			select {
 			case <-s.stop:
@@ -116,22 +139,38 @@ func (b *block) fill(source io.Reader) {
 // preview guesses the records of a block, each line being one. A wrong guess only wastes an entry of the cache.
 type preview struct {
 	masker
-	file *format.File
+	file  *format.File
+	ahead [lines.GroupSize]line
 }
 
-func newPreview() *preview { return &preview{newMasker(), &format.File{Run: &format.Run{}}} }
+func newPreview(installers *Installers) *preview {
+	p := &preview{file: &format.File{Run: &format.Run{}}}
+	p.reset(installers)
+	installers.use(p.file.Run)
+	return p
+}
 
 func (p *preview) read(data []byte) {
 	defer func() { _ = recover() }() // the parser meets the same line, and reports the bug
 	if decode.IsBinary(data) {
 		return
 	}
-	l := &format.Line{File: p.file}
-	_, _ = lines.Each(bytes.NewReader(data), lines.Options{Longest: blockBytes}, func(text []byte, number int64) {
-		l.Reset(text, number)
-		peel(l)
-		if text = trimEnd(l.Text); len(text) > 0 {
-			p.mask(text)
+	_, _ = lines.Read(bytes.NewReader(data), lines.Options{Longest: blockBytes}, p.readGroup)
+}
+
+func (p *preview) readGroup(group []lines.Line) {
+	for i, from := range group {
+		l := &p.ahead[i]
+		l.File = p.file
+		l.Reset(from.Text, from.Number)
+		peel(&l.Line)
+		l.key = p.key(l.Text)
+	}
+	p.lookUpAll(p.ahead[:len(group)])
+	for i := range group {
+		if l := &p.ahead[i]; !l.found {
+			l.cues = allCues().of(p.file.Run, l.Text, allSleepers)
+			p.learn(l.Text, &l.lookup)
 		}
-	})
+	}
 }

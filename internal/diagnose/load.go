@@ -28,7 +28,7 @@ type Source = yamlfile.Source
 type Rules struct {
 	sources []Source
 	own     []*Rule
-	// A night without a failed run never needs the index.
+	// Most commands never need the index.
 	index func() *index
 }
 
@@ -69,6 +69,9 @@ func withID(rules []*Rule, id string) *Rule {
 	}
 	return nil
 }
+
+// Prepare does now what the first diagnosis would otherwise wait for.
+func (r *Rules) Prepare() { r.index() }
 
 // Sources returns the user's files, for another process to load.
 func (r *Rules) Sources() []Source { return r.sources }
@@ -186,32 +189,33 @@ func (r *Rule) compile() (key string, err error) {
 			return check.key, fmt.Errorf("%s %w", check.key, check.err)
 		}
 	}
-	if r.match, err = compileAll(r.Match); err != nil {
+	if r.match, err = parseAll(r.Match); err != nil {
 		return "match", err
 	}
 	for _, name := range r.From {
-		whole, err := regexp.Compile(`^(?:` + name + `)$`)
+		whole, err := parsePattern(`^(?:` + name + `)$`)
 		if err != nil {
 			return "from", err
 		}
 		r.from = append(r.from, whole)
 	}
-	r.unless, err = compileAll(r.Unless)
+	r.unless, err = parseAll(r.Unless)
 	return "unless", err
 }
 
-func compileAll(patterns []string) (compiled []*regexp.Regexp, err error) {
-	for _, pattern := range patterns {
-		re, err := regexp.Compile(strings.TrimSuffix(pattern, "\n"))
+func parseAll(sources []string) (patterns []pattern, err error) {
+	for _, source := range sources {
+		p, err := parsePattern(strings.TrimSuffix(source, "\n"))
 		if err != nil {
 			return nil, err
 		}
-		if re.MatchString("") {
-			return nil, fmt.Errorf("the pattern %q matches every record", pattern)
+		// Only a pattern that needs no word can match empty text.
+		if n := (&vocabulary{numbers: map[string]int{}}).needOf(p.tree); n.isZero() && p.regexp().MatchString("") {
+			return nil, fmt.Errorf("the pattern %q matches every record", source)
 		}
-		compiled = append(compiled, re)
+		patterns = append(patterns, p)
 	}
-	return compiled, nil
+	return patterns, nil
 }
 
 func (r *Rule) checkExamples() error {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/flakehouse/flakehouse/extract/table"
-	"github.com/flakehouse/flakehouse/internal/literals"
 	"github.com/flakehouse/flakehouse/internal/signature"
 )
 
@@ -136,13 +135,13 @@ func (x *index) ownRulesIn(output *table.Evidence, stage table.Stage) (matches [
 	if len(own) == 0 {
 		return nil
 	}
-	found := make([]bool, len(x.words))
-	literals.Scan(x.set, readable(output.Sample), func(word, _ int) bool {
-		found[word] = true
+	found := x.newWordSet()
+	x.set.Scan(readable(output.Sample), func(word, _ int) bool {
+		found.add(word)
 		return true
 	})
 	for i, rule := range own {
-		if rule.Strength == Noise || !rule.appliesTo(output, stage) || !x.needs[i].metBy(found) {
+		if rule.Strength == Noise || !rule.isIn(output, stage) || !rule.isFrom(output) || !x.mayMatch(i, found) {
 			continue
 		}
 		number := output.Line

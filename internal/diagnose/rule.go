@@ -5,8 +5,10 @@ package diagnose
 import (
 	"cmp"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/flakehouse/flakehouse/extract/table"
 	"github.com/flakehouse/flakehouse/internal/installwords"
@@ -42,7 +44,18 @@ type Rule struct {
 	Line    int    `yaml:"-"`
 	BuiltIn bool   `yaml:"-"`
 
-	match, unless, from []*regexp.Regexp
+	match, unless, from []pattern
+}
+
+// pattern is compiled when it is first tried, which most never are.
+type pattern struct {
+	tree   *syntax.Regexp
+	regexp func() *regexp.Regexp
+}
+
+func parsePattern(source string) (pattern, error) {
+	tree, err := syntax.Parse(source, syntax.Perl)
+	return pattern{tree, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })}, err
 }
 
 // AdviceIf is advice that fits only some runs.
@@ -154,18 +167,18 @@ func (r *Rule) find(text string) (hit, bool) {
 
 // findBy tries only the patterns that may match.
 func (r *Rule) findBy(text string, mayMatch func(pattern int) bool) (hit, bool) {
-	for i, pattern := range r.match {
+	for i, p := range r.match {
 		if !mayMatch(i) {
 			continue
 		}
-		m := pattern.FindStringSubmatchIndex(text)
+		m := p.regexp().FindStringSubmatchIndex(text)
 		if m == nil {
 			continue
 		}
-		if slices.ContainsFunc(r.unless, func(exception *regexp.Regexp) bool { return exception.MatchString(text) }) {
+		if slices.ContainsFunc(r.unless, func(exception pattern) bool { return exception.regexp().MatchString(text) }) {
 			break
 		}
-		group := func(name string) string { return string(pattern.ExpandString(nil, "${"+name+"}", text, m)) }
+		group := func(name string) string { return string(p.regexp().ExpandString(nil, "${"+name+"}", text, m)) }
 		return hit{rule: r, at: m[0], key: group("key"), component: cmp.Or(group("component"), r.Component)}, true
 	}
 	return hit{}, false
@@ -177,10 +190,13 @@ func (r *Rule) Matches(record string) bool {
 	return found
 }
 
-func (r *Rule) appliesTo(e *table.Evidence, stage table.Stage) bool {
-	return (len(r.In) == 0 || slices.Contains(r.In, placeOf(e)) || isInstallError(e) && slices.Contains(r.In, InInstallErrors)) &&
-		(len(r.Stages) == 0 || slices.Contains(r.Stages, stage)) &&
-		(len(r.from) == 0 || slices.ContainsFunc(r.from, func(name *regexp.Regexp) bool { return name.MatchString(printerOf(e)) }))
+func (r *Rule) isIn(e *table.Evidence, stage table.Stage) bool {
+	return (len(r.In) == 0 || slices.Contains(r.In, placeOf(e)) || slices.Contains(r.In, InInstallErrors) && isInstallError(e)) &&
+		(len(r.Stages) == 0 || slices.Contains(r.Stages, stage))
+}
+
+func (r *Rule) isFrom(e *table.Evidence) bool {
+	return len(r.from) == 0 || slices.ContainsFunc(r.from, func(name pattern) bool { return name.regexp().MatchString(printerOf(e)) })
 }
 
 var summaryTask = regexp.MustCompile(`\n\s+Task: +(.+)`)

@@ -12,4 +12,4 @@ var words = literals.New(
 )
 
 // In reports whether the text has a word that only such errors use.
-func In(text string) bool { return literals.Contains(words, text) }
+func In(text string) bool { return words.In(text) }

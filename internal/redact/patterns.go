@@ -80,7 +80,7 @@ func newPatternSet(bySource map[string]*pattern) *patternSet {
 	for _, source := range set.sources {
 		set.patterns = append(set.patterns, bySource[source])
 	}
-	set.salt = (maphash.String(saltSeed, strings.Join(set.sources, "\x00"))>>20 | 1) << 2
+	set.salt = maphash.String(saltSeed, strings.Join(set.sources, "\x00"))
 	return set
 }
 
@@ -149,7 +149,7 @@ func (set *patternSet) find(s *scan) {
 }
 
 func (p *pattern) find(s *scan, at int, piece string) {
-	if p.needs != nil && !literals.Contains(p.needs, piece) {
+	if p.needs != nil && !p.needs.In(piece) {
 		return
 	}
 	for _, match := range p.regexp.FindAllStringSubmatchIndex(piece, -1) {

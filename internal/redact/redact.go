@@ -8,6 +8,7 @@ package redact
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/flakehouse/flakehouse/internal/literals"
@@ -18,13 +19,20 @@ const Mask = "[REDACTED]"
 
 // String returns s with its secrets masked.
 func String(s string) string {
-	found := scan{text: s}
+	if s == "" {
+		return s
+	}
+	found := scans.Get().(*scan)
+	defer func() { *found = scan{}; scans.Put(found) }()
+	found.text = s
 	found.run(patternsInUse.Load())
 	if found.secrets == nil {
 		return s
 	}
 	return string(found.masked())
 }
+
+var scans = sync.Pool{New: func() any { return new(scan) }}
 
 // Block masks the records of one log in order, and so follows a secret that spans
 // records, such as a private key or a value on the line after its name.
@@ -52,7 +60,7 @@ func (b *Block) SawListed() bool { return b.scan.sawListed }
 func (b *Block) Open() bool { return b.scan.opener != "" }
 
 // Salt differs with the user's patterns that the block applies, and is 0 with none. Whoever
-// remembers clean records by their hash must mix it in. Its lowest 2 and highest 18 bits are 0.
+// remembers clean records by their hash must mix it in.
 func (b *Block) Salt() uint64 {
 	if !b.started {
 		b.patterns, b.started = patternsInUse.Load(), true
@@ -142,7 +150,7 @@ func (s *scan) run(patterns *patternSet) {
 	if s.watch != nil {
 		words = s.watch.afterTriggers
 	}
-	literals.Scan(words, s.text, func(word, end int) bool {
+	words.Scan(s.text, func(word, end int) bool {
 		if word >= len(triggers) {
 			s.sawListed = true
 		} else if t := &triggers[word]; end-len(t.word) < s.latest.from || end > s.latest.to {

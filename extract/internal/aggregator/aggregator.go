@@ -17,6 +17,7 @@ var Format = format.Format{
 	Name:    "aggregator",
 	Version: 1,
 	Watch:   testrun.Watch(func(f *format.File) format.Watcher { return &watcher{file: f} }),
+	Cues:    format.Cues{Starts: []string{"Test Failed! "}},
 }
 
 var heading = regexp.MustCompile(`^Test Failed! suite=\[(?:root +)?(.*?)\], testCase=(.+)`)
@@ -52,6 +53,8 @@ func (w *watcher) Line(l *format.Line) {
 	}
 	w.End()
 }
+
+func (w *watcher) Idle() bool { return w.current == nil }
 
 func (w *watcher) End() {
 	if w.current == nil {

@@ -25,6 +25,9 @@ var Format = format.Format{
 		End: []string{`[\]\w] \*{3,}`, `: (?:Complete|In Progress) \(\d+:\d\d:\d\d\)`, `\.\.\.ignoring`},
 	},
 	Watch: func(f *format.File) format.Watcher { return &watcher{file: f} },
+	Cues: format.Cues{Starts: []string{
+		"TASK", "LOOP [", "RUNNING HANDLER [", "PLAY ", "INSTALLER STATUS", "Failure summary:", "ERROR! ", "FAILED! => {", "fatal: [", "failed: [",
+	}},
 }
 
 // section is the part of the output that a line is in.
@@ -66,6 +69,8 @@ func (w *watcher) Line(l *format.Line) {
 		l.Format = format.Ansible
 	}
 }
+
+func (w *watcher) Idle() bool { return w.section == outside && w.indent == 0 }
 
 // unindent takes off the indent with which a playbook's whole output was pasted, as its first banner or failure shows it.
 func (w *watcher) unindent(l *format.Line) {

@@ -26,7 +26,7 @@ var Format = format.Format{
 		return jsondoc.Starts(f.Head) && format.Contains(f.Head, `"phase"`) && format.Contains(f.Head, `"service start"`)
 	},
 	Read:   readRecords,
-	Watch:  func(f *format.File) format.Watcher { return newWatcher(f) },
+	Watch:  watch,
 	Finish: finish,
 }
 
@@ -127,29 +127,30 @@ func conclude(f *format.File, line int64, unit, conclusion string) {
 	f.AddVerdict(format.Verdict{Judge: format.ByState, Install: true, Result: table.Failure, Stage: table.StageBootstrap, Line: line})
 }
 
-type watcher struct{ listsUnits bool }
+// unitList reads the list of units that failed.
+type unitList struct{}
 
 var bundleName = regexp.MustCompile(`log-bundle-(\d{4})(\d\d)(\d\d)\d{6}`)
 
-func newWatcher(f *format.File) watcher {
+func watch(f *format.File) format.Watcher {
 	// The bundle's journals have no year, but its name has.
 	if f.Run.Anchor == 0 && f.Kind == table.KindBundle {
 		if m := bundleName.FindStringSubmatch(f.Path); m != nil {
 			f.Run.Anchor = clock.Parse(m[1] + "-" + m[2] + "-" + m[3] + "T00:00:00Z")
 		}
 	}
-	return watcher{f.Base() == "failed-units.txt"}
+	if f.Base() != "failed-units.txt" {
+		return nil
+	}
+	return unitList{}
 }
 
 // * bootkube.service loaded failed failed Bootstrap a Kubernetes cluster
-func (w watcher) Line(l *format.Line) {
-	if !w.listsUnits {
-		return
-	}
+func (unitList) Line(l *format.Line) {
 	fields := strings.Fields(strings.TrimLeft(string(l.Text), "*● "))
 	if l.Known = len(fields) < 3 || fields[2] != "failed"; !l.Known {
 		l.Role, l.Level, l.Subject = table.RoleLog, table.Error, fields[0]
 	}
 }
 
-func (watcher) End() {}
+func (unitList) End() {}

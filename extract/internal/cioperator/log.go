@@ -38,6 +38,13 @@ type watcher struct {
 	running           []table.Span
 }
 
+var stepStarts = []string{"Step ", "Pod ", "Running ", "Executing pod", "Logs for container ", "Container ", "Resolved release"}
+
+var cues = format.Cues{
+	Formats: []string{format.CIOperator, format.JSONLog},
+	Starts:  append([]string{"Some steps failed:", "* could not run steps", "Reporting job state '", "error: "}, stepStarts...),
+}
+
 func (w *watcher) Line(l *format.Line) {
 	text := format.Unindent(l.Text)
 	if len(text) == 0 || l.Format == format.Klog || l.Format == format.Journal {
@@ -65,6 +72,8 @@ func (w *watcher) Line(l *format.Line) {
 	}
 }
 
+func (w *watcher) Idle() bool { return !w.inSummary && !w.file.Run.Run.IsSummary }
+
 var (
 	stepEnd    = regexp.MustCompile(`^(?:Step|Pod) (\S+) (succeeded|failed) after (\w[\w.]*?)\.?$`)
 	stepStart  = regexp.MustCompile(`^(?:Running step (\S+)\.|Executing pod "(\S+)"|Running pod (\S+))$`)
@@ -75,7 +84,7 @@ var (
 )
 
 func (w *watcher) stepLine(l *format.Line) bool {
-	if !format.HasAnyPrefix(l.Text, "Step ", "Pod ", "Running ", "Executing pod", "Logs for container ", "Container ", "Resolved release") {
+	if !format.HasAnyPrefix(l.Text, stepStarts...) {
 		return false
 	}
 	text := string(l.Text)
@@ -157,12 +166,8 @@ var (
 )
 
 // summaryLine reads the end of the log, which names each failed pod and repeats its last lines.
-var summaryStarts = format.NewFirstBytes("Se*R")
-
 func (w *watcher) summaryLine(l *format.Line, text []byte) bool {
 	switch {
-	case !w.inSummary && !summaryStarts.Of(text):
-		return false
 	case format.HasAnyPrefix(text, "Some steps failed:", "error: some steps failed:"):
 		w.conclude(l, table.Failure)
 		w.inSummary, l.Known = true, true

@@ -29,6 +29,7 @@ var Format = format.Format{
 	Headers: []format.Header{{First: "DIWEFT", Peel: peel}},
 	Breaks:  format.Breaks{Start: []string{`error: (?:failed to execute|could not run|some steps)`, `\* could not run steps`}},
 	Watch:   func(f *format.File) format.Watcher { return &watcher{file: f} },
+	Cues:    cues,
 	Finish:  finish,
 }
 

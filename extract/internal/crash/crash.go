@@ -24,7 +24,11 @@ var Format = format.Format{
 			`\t?/\S+\.(?:go|s):\d+`, `[\w./%-]+\.[\w.()*/\[\]-]+\((?:0x|\{|\.\.\.|\))`, `panic\((?:0x|\{)`,
 		},
 	},
-	Watch:  func(f *format.File) format.Watcher { return &watcher{file: f} },
+	Watch: func(f *format.File) format.Watcher { return &watcher{file: f} },
+	Cues: format.Cues{
+		Starts: []string{"panic: ", "fatal error: ", "Observed a panic", `"Observed a panic"`, "Traceback ("},
+		Match:  func(_ *format.Run, text []byte) bool { return isKernelKill(text) },
+	},
 	Finish: finish,
 }
 
@@ -66,28 +70,22 @@ func (w *watcher) Line(l *format.Line) {
 		w.traceback, l.Continues = format.Indented(l.Text), !l.Opened
 		return
 	}
-	text := l.Text
-	if len(text) < len("panic: x") {
-		return
+	switch text := l.Text; {
+	case format.HasAnyPrefix(text, "panic: ", "fatal error: "):
+		w.start(l, false)
+	case format.HasAnyPrefix(text, "Observed a panic", `"Observed a panic"`):
+		w.start(l, true)
+	case string(text) == "Traceback (most recent call last):":
+		w.traceback, l.Level = true, table.Error
+	case isKernelKill(text) && (l.Plain() || l.Format == format.Journal):
+		l.Level, l.Fault = table.Error, true
 	}
-	switch text[0] {
-	case 'p', 'f':
-		if format.HasAnyPrefix(text, "panic: ", "fatal error: ") {
-			w.start(l, false)
-		}
-	case 'O', '"':
-		if format.HasAnyPrefix(text, "Observed a panic", `"Observed a panic"`) {
-			w.start(l, true)
-		}
-	case 'T':
-		if string(text) == "Traceback (most recent call last):" {
-			w.traceback, l.Level = true, table.Error
-		}
-	case 'M', '[':
-		if (l.Plain() || l.Format == format.Journal) && format.Contains(text[:min(len(text), 80)], "ut of memory: Kill") {
-			l.Level, l.Fault = table.Error, true
-		}
-	}
+}
+
+func (w *watcher) Idle() bool { return w.current == nil && !w.traceback }
+
+func isKernelKill(text []byte) bool {
+	return format.HasAnyPrefix(text, "M", "[") && format.Contains(text[:min(len(text), 80)], "ut of memory: Kill")
 }
 
 func (w *watcher) start(l *format.Line, observed bool) {

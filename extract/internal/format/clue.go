@@ -60,9 +60,17 @@ func (f *File) AddClue(clue *Clue) {
 // Note adds a clue that a parser made from structure. in is a segment of this
 // file, or nil for the current one.
 func (f *File) Note(in *Segment, clue *Clue) {
-	clue.Text = redact.String(strings.ToValidUTF8(clue.Text, "\uFFFD"))
+	if !utf8.ValidString(clue.Text) {
+		clue.Text = strings.ToValidUTF8(clue.Text, "\uFFFD")
+	}
+	clue.Text = redact.String(clue.Text)
+	f.NoteMasked(in, clue)
+}
+
+// NoteMasked is Note for a text that is valid and masked already.
+func (f *File) NoteMasked(in *Segment, clue *Clue) {
 	if clue.ID == 0 {
-		clue.ID = signature.Sum(signature.AppendPattern(nil, []byte(clue.Text)))
+		clue.ID = signature.IDOf(clue.Text)
 	}
 	f.add(cmp.Or(in, f.current), clue)
 }

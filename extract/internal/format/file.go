@@ -30,7 +30,10 @@ type File struct {
 	// EndOnError is set by the core: if the last record is an error, it takes that as the one on which a command ended.
 	EndOnError func()
 	// Unwrap is set by a watcher which knows that something stands before the headers of each line, and takes that off.
-	Unwrap func(*Line)
+	// isAhead says that the watchers have not seen all earlier lines yet. It may then return false, to be asked again when they have.
+	Unwrap func(l *Line, isAhead bool) (done bool)
+	// Held keeps the fragments of a line, for standard output and standard error.
+	Held [2][]byte
 
 	current *Segment
 	clues   int

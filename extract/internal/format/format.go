@@ -30,6 +30,8 @@ type Format struct {
 	Breaks Breaks
 	// Watch returns the stateful parser that sees the lines of one log.
 	Watch func(*File) Watcher
+	// Cues say which lines that parser needs while it is idle, if it is a Sleeper.
+	Cues Cues
 
 	// Finish runs once a run is wholly read.
 	Finish func(*Run)
@@ -55,8 +57,7 @@ type Breaks struct {
 	Start, End []string
 }
 
-// Watcher follows one log. Line is called for every line, so it must turn
-// away the lines of other formats with a cheap test.
+// Watcher follows one log. Line is called for every line, unless the watcher is a Sleeper.
 type Watcher interface {
 	Line(*Line)
 	End()
@@ -79,8 +80,11 @@ type Line struct {
 	Opened bool
 	// Continues joins the line to the record before it.
 	Continues bool
-	// Fragment says that a header put the line in Held, to wait for its rest.
+	// Fragment says that a header put the line in File.Held, to wait for its rest.
 	Fragment bool
+	// Barrier says that every watcher must see the line before the next is peeled, which is otherwise done some lines
+	// ahead. A header sets it if it has left a note in the run's State, or lacks a year that a watcher may yet find.
+	Barrier bool
 	// Known keeps the line out of the evidence, because its parser reports it in a better form or it is harmless.
 	Known bool
 	// Role makes the record evidence of that role, whatever its level and words.
@@ -94,15 +98,13 @@ type Line struct {
 
 	// Scratch is for a header that has to rewrite Text.
 	Scratch []byte
-	// Held keeps the fragments of a line, for standard output and standard error.
-	Held [2][]byte
 }
 
 // Reset makes l the next line of its file, before any header is peeled.
 func (l *Line) Reset(text []byte, number int64) {
 	l.Number, l.Text, l.Time, l.Format, l.Level, l.Component = number, text, 0, Text, "", nil
 	l.Opened, l.Continues, l.Fragment, l.Known, l.Fault, l.Role, l.Subject = false, false, false, false, false, "", ""
-	l.Origin = FromProgram
+	l.Barrier, l.Origin = false, FromProgram
 }
 
 // Origin says who printed a line.

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"reflect"
 	"time"
 
 	"github.com/flakehouse/flakehouse/extract/table"
@@ -30,19 +29,19 @@ type Run struct {
 	First, Last int64
 
 	clues  int64
-	states map[reflect.Type]any
+	states []any
 }
 
 // State returns the run's one value of type T, in which a format keeps what spans files.
 func State[T any](r *Run) *T {
-	key := reflect.TypeFor[T]()
-	if r.states[key] == nil {
-		if r.states == nil {
-			r.states = map[reflect.Type]any{}
+	for _, held := range r.states {
+		if state, ok := held.(*T); ok {
+			return state
 		}
-		r.states[key] = new(T)
 	}
-	return r.states[key].(*T)
+	state := new(T)
+	r.states = append(r.states, state)
+	return state
 }
 
 // Saw notes a time, in microseconds, at which something happened in the run.

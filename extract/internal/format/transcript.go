@@ -5,6 +5,7 @@ import (
 
 	"github.com/flakehouse/flakehouse/extract/table"
 	"github.com/flakehouse/flakehouse/internal/signature"
+	"github.com/flakehouse/flakehouse/internal/spare"
 )
 
 const (
@@ -83,29 +84,23 @@ type transcriptMemory struct {
 // Most steps print little, so they start with small memory, and trade it for large once they pass this size.
 const smallTranscriptBytes = 64 << 10
 
-// These are no sync.Pools, because an ingest collects garbage so often that one would stay empty.
-var spareSmall, spareLarge = make(chan transcriptMemory, 32), make(chan transcriptMemory, 6)
+var spareSmall, spareLarge = &spare.Stack[transcriptMemory]{Limit: 32}, &spare.Stack[transcriptMemory]{Limit: 6}
 
 func (m transcriptMemory) giveBack() {
 	spares := spareSmall
 	if cap(m.text) > 4*smallTranscriptBytes {
 		spares = spareLarge
 	}
-	select {
-	case spares <- transcriptMemory{m.records[:0], m.text[:0]}:
-	default:
-	}
+	spares.Put(transcriptMemory{m.records[:0], m.text[:0]})
 }
 
 // makeRoom grows a transcript by more than append would, which copies a large slice many times.
 func (t *Transcript) makeRoom(textBytes int) {
 	if len(t.text) >= smallTranscriptBytes && cap(t.text) <= 4*smallTranscriptBytes {
-		select {
-		case large := <-spareLarge:
+		if large, found := spareLarge.Take(); found {
 			small := transcriptMemory{t.Records, t.text}
 			t.Records, t.text = append(large.records, t.Records...), append(large.text, t.text...)
 			small.giveBack()
-		default:
 		}
 	}
 	if len(t.text)+textBytes > cap(t.text) {
@@ -154,10 +149,8 @@ func (r *Run) newTranscript(f *File) *Transcript {
 		}
 	}
 	t := &Transcript{File: f, Scope: f.Scope()}
-	select {
-	case spare := <-spareSmall:
-		t.Records, t.text = spare.records, spare.text
-	default:
+	if memory, found := spareSmall.Take(); found {
+		t.Records, t.text = memory.records, memory.text
 	}
 	*all = append(slices.DeleteFunc(*all, func(t *Transcript) bool { return t.Scope.transcript != t }), t)
 	return t

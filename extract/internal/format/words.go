@@ -18,10 +18,8 @@ var TroubleWords = []string{
 	"degraded", "clusteroperator/",
 }
 
-var troubleWords = literals.New(TroubleWords...)
-
-// SoundsTroubled reports whether a message has a word that errors use.
-func SoundsTroubled[T string | []byte](text T) bool { return literals.Contains(troubleWords, text) }
+// Trouble finds those words.
+var Trouble = literals.New(TroubleWords...)
 
 // LevelOf maps the many spellings of a level, in either case. It returns "" for any other word.
 func LevelOf(word []byte) table.Level {

@@ -56,7 +56,7 @@ func (w *watcher) Line(l *format.Line) {
 		w.open().suite = string(suiteLine.FindSubmatch(firstLine(text))[1])
 	case w.session == nil:
 		// The end of a log has no banner.
-		if text[0] == "•"[0] && marker.Match(text) || format.HasPrefix(text, "Summarizing ") && format.Contains(text, " Failure") {
+		if format.HasAnyPrefix(text, "•", "↺") && marker.Match(text) || format.HasPrefix(text, "Summarizing ") && format.Contains(text, " Failure") {
 			w.open().Line(l)
 		} else if format.Indented(text) && format.HasAnyPrefix(format.Unindent(text), "[FAILED] ", "[PANICKED] ") {
 			// An excerpt may hold a failure's message and nothing that names its spec.
@@ -84,6 +84,8 @@ func (w *watcher) Line(l *format.Line) {
 		w.bodyLine(l)
 	}
 }
+
+func (w *watcher) Idle() bool { return w.session == nil }
 
 func firstLine(text []byte) []byte {
 	line, _, _ := bytes.Cut(text, []byte("\n"))

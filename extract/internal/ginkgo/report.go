@@ -26,6 +26,7 @@ var Format = format.Format{
 	},
 	Read:  read,
 	Watch: testrun.Watch(func(f *format.File) format.Watcher { return &watcher{file: f} }),
+	Cues:  format.Cues{Starts: []string{"Running Suite: ", "•", "↺", "Summarizing ", "[FAILED] ", "[PANICKED] "}},
 }
 
 type spec struct {

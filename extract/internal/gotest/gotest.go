@@ -23,6 +23,7 @@ var Format = format.Format{
 	Watch: testrun.Watch(func(f *format.File) format.Watcher {
 		return &watcher{file: f, stream: stream{latest: format.State[latestEvent](f.Run)}}
 	}),
+	Cues: format.Cues{Starts: []string{"=== ", "--- ", "ok  ", "FAIL", "PASS", "panic: ", ginkgoBanner}},
 }
 
 type watcher struct {
@@ -44,7 +45,7 @@ var (
 )
 
 func (w *watcher) Line(l *format.Line) {
-	if w.stream.latest.file == w.file && w.stream.take(w.file, l) {
+	if l.Barrier && w.stream.latest.file == w.file && w.stream.take(w.file, l) {
 		return
 	}
 	text := format.Unindent(l.Text)
@@ -73,6 +74,8 @@ func (w *watcher) Line(l *format.Line) {
 		w.output(l, text)
 	}
 }
+
+func (w *watcher) Idle() bool { return w.speaker == nil && w.summarized == nil }
 
 func (w *watcher) current() *packageRun {
 	if w.text == nil {

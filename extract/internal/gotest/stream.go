@@ -42,7 +42,7 @@ func peelEvent(l *format.Line) bool {
 		l.File.Run.Saw(at)
 	}
 	l.Scratch = lines.AppendClean(l.Scratch[:0], []byte(strings.TrimRight(e.Output, "\r\n")))
-	l.Text = l.Scratch
+	l.Text, l.Barrier = l.Scratch, true
 	return true
 }
 

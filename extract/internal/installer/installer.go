@@ -23,7 +23,8 @@ var Format = format.Format{
 	},
 	Read:   readStatus,
 	Breaks: format.Breaks{Start: []string{`Install attempt \d+ of \d+`, `Installer exit with code \d`}},
-	Watch:  func(f *format.File) format.Watcher { return &watcher{file: f} },
+	Watch:  watch,
+	Cues:   format.Cues{Formats: []string{format.Logfmt, format.Levelled}, Starts: []string{"Installer exit"}},
 }
 
 var telltales = literals.New("OpenShift Installer ", "from target directory", "Creating infrastructure resources", "for the Kubernetes API",
@@ -35,7 +36,7 @@ var telltales = literals.New("OpenShift Installer ", "from target directory", "C
 type watcher struct {
 	file *format.File
 	// claiming is true while lines with a level are taken to be the installer's.
-	claiming, sniffed bool
+	claiming bool
 	// expected is true where the start of the file shows the installer.
 	expected bool
 	// command is the one being read; decisive is the last that counts for the verdict.
@@ -44,12 +45,12 @@ type watcher struct {
 	joining           joining
 }
 
+func watch(f *format.File) format.Watcher {
+	expected := f.Kind == table.KindInstallLog || f.Kind == table.KindOther && telltales.InBytes(f.Head)
+	return &watcher{file: f, expected: expected, claiming: expected}
+}
+
 func (w *watcher) Line(l *format.Line) {
-	if !w.sniffed {
-		w.sniffed = true
-		w.expected = w.file.Kind == table.KindInstallLog || w.file.Kind == table.KindOther && literals.Contains(telltales, w.file.Head)
-		w.claiming = w.expected
-	}
 	if l.Format != format.Logfmt && l.Format != format.Levelled && !w.peelPrefixed(l) {
 		w.otherLine(l)
 		return
@@ -70,6 +71,8 @@ func (w *watcher) Line(l *format.Line) {
 		w.ordinary(l)
 	}
 }
+
+func (w *watcher) Idle() bool { return !w.expected && w.command == nil }
 
 var componentName = []byte(format.OpenShiftInstall)
 

@@ -181,7 +181,7 @@ func endsProvisioning(text []byte, c *command) bool {
 	if c == nil {
 		return format.HasAnyPrefix(text, "Error: ", "│ Error: ")
 	}
-	return c.stage == table.StageInfrastructure && !format.Indented(text) && !format.Contains(text, "Warning: ") && format.Contains(text, ": ") && format.SoundsTroubled(text)
+	return c.stage == table.StageInfrastructure && !format.Indented(text) && !format.Contains(text, "Warning: ") && format.Contains(text, ": ") && format.Trouble.InBytes(text)
 }
 
 // ordinary reads a line that marks neither progress nor failure.

@@ -22,6 +22,7 @@ var Format = format.Format{
 	}},
 	Finish: finishLoops,
 	Watch:  func(f *format.File) format.Watcher { return &unitWatcher{file: f} },
+	Cues:   unitCues,
 }
 
 // Mar 09 12:00:01 host unit[123]: text
@@ -47,6 +48,7 @@ func peelShort(l *format.Line) bool {
 		l.Time = at
 	} else {
 		format.State[yearless](l.File.Run).latest = int64(day)*(24*time.Hour).Microseconds() + ofDay
+		l.Barrier = true
 	}
 	return true
 }

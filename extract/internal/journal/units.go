@@ -32,6 +32,12 @@ const (
 	endingRecords    = 20
 )
 
+var unitCues = format.Cues{
+	Formats: []string{format.Journal},
+	Starts:  []string{"bootkube.service complete", "Error: ", "error: "},
+	Match:   func(_ *format.Run, text []byte) bool { return isIgnitionOnConsole(text) },
+}
+
 func (w *unitWatcher) Line(l *format.Line) {
 	if l.Level == table.Error && w.file.Kind == table.KindOther {
 		w.loops.line(l)
@@ -42,17 +48,25 @@ func (w *unitWatcher) Line(l *format.Line) {
 	switch {
 	case l.Format == format.Journal && (string(l.Component) == "systemd" || string(l.Component) == "init.scope"):
 		w.systemd(l)
-	case l.Format == format.Journal && format.HasAnyPrefix(l.Text, "GET error: ", "Pull failed. Retrying", "Failed to fetch release image", "Failed to query release image", "etcdctl failed. Retrying"), l.Plain() && isIgnitionOnConsole(l.Text):
-		w.lastTrouble = w.file.Events + 1
-	case l.Format == format.Journal && format.HasPrefix(l.Text, "/usr/local/bin/") && slices.Contains(vitalScripts, string(l.Component)) && format.Contains(l.Text, ": line "):
-		w.lastTrouble = w.file.Events + 1
-	case l.Format == format.Journal && format.HasAnyPrefix(l.Text, "GET result: OK", "etcd cluster up"):
-		w.lastTrouble = 0
 	case string(l.Text) == "bootkube.service complete":
 		w.file.Recover()
 		w.succeeded()
+	case l.Format != format.Journal:
+		if l.Plain() && isIgnitionOnConsole(l.Text) {
+			w.lastTrouble = w.file.Events + 1
+		}
+	case format.HasAnyPrefix(l.Text, retries...),
+		format.HasPrefix(l.Text, "/usr/local/bin/") && slices.Contains(vitalScripts, string(l.Component)) && format.Contains(l.Text, ": line "):
+		w.lastTrouble = w.file.Events + 1
+	case format.HasAnyPrefix(l.Text, successes...):
+		w.lastTrouble = 0
 	}
 }
+
+var (
+	retries   = []string{"GET error: ", "Pull failed. Retrying", "Failed to fetch release image", "Failed to query release image", "etcdctl failed. Retrying"}
+	successes = []string{"GET result: OK", "etcd cluster up"}
+)
 
 // [  101.3] ignition[700]: GET error: ...
 func isIgnitionOnConsole(text []byte) bool {

@@ -26,6 +26,7 @@ var Format = format.Format{
 	Claims:  claims,
 	Read:    read,
 	Watch:   func(f *format.File) format.Watcher { return &retryList{file: f} },
+	Cues:    format.Cues{Starts: []string{"Flaky tests:"}},
 	Finish:  finish,
 }
 

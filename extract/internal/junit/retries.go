@@ -37,6 +37,8 @@ func (w *retryList) Line(l *format.Line) {
 	}
 }
 
+func (w *retryList) Idle() bool { return !w.open }
+
 func (w *retryList) add(name string, line int64) {
 	all := format.State[retried](w.file.Run)
 	if all.names[name] {

@@ -64,6 +64,14 @@ func mayBeRow(text []byte) bool {
 	return false
 }
 
+// hasType reports whether a row has the type of an event.
+func hasType(text []byte) bool {
+	const typeWithin = 400
+	text = format.Unindent(text)
+	text = text[:min(len(text), typeWithin)]
+	return hasCell(text, "Normal") || hasCell(text, "Warning")
+}
+
 // hasCell reports whether the word stands by itself, as it does not in a compiler's "Warning: " or "DeprecationWarning".
 func hasCell(text []byte, word string) bool {
 	for from := 0; ; {
@@ -79,7 +87,6 @@ func hasCell(text []byte, word string) bool {
 }
 
 func (t *eventTable) line(l *format.Line, text []byte, isRow bool) bool {
-	const typeWithin = 400
 	if t.header(l, text) {
 		return true
 	}
@@ -87,7 +94,7 @@ func (t *eventTable) line(l *format.Line, text []byte, isRow bool) bool {
 		t.old = false
 		return false
 	}
-	if start := text[:min(len(text), typeWithin)]; !t.old && !hasCell(start, "Normal") && !hasCell(start, "Warning") {
+	if !t.old && !hasType(text) {
 		return false
 	}
 	for _, form := range []*regexp.Regexp{currentRow, oldRow, describedRow} {

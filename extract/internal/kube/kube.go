@@ -25,6 +25,7 @@ var Format = format.Format{
 		`clusteroperator/\S+ is `, `Cluster(?:Version|Operators|ID): `,
 	}},
 	Watch:  func(f *format.File) format.Watcher { return &watcher{file: f} },
+	Cues:   cues,
 	Finish: finish,
 }
 
@@ -126,6 +127,16 @@ type watcher struct {
 	embedded  embedded
 }
 
+var cues = format.Cues{
+	Starts: []string{
+		"{", "apiVersion: ", "kind: ", "Name:", "Namespace:", "Node:", "Init Containers:", "Events:",
+		"LAST", "FIRSTSEEN", "NAME", "Normal", "Warning", "clusteroperator/",
+	},
+	Match: func(_ *format.Run, text []byte) bool {
+		return mayBeRow(format.Unindent(text)) && (hasType(text) || hasFraction(text))
+	},
+}
+
 func (w *watcher) Line(l *format.Line) {
 	if l.Opened || l.Continues || l.Format == format.Journal {
 		w.End()
@@ -139,6 +150,10 @@ func (w *watcher) Line(l *format.Line) {
 	if isRow := mayBeRow(text); w.embedded.line(l) || w.events.line(l, text, isRow) || isRow && podLine(l) || w.operators.line(l) || summaryLine(l, text) {
 		l.Format, l.Known = "kubernetes", true
 	}
+}
+
+func (w *watcher) Idle() bool {
+	return !w.embedded.open() && !w.events.old && w.operators.columns == nil
 }
 
 func (w *watcher) End() {

@@ -12,7 +12,11 @@ import (
 
 func (d *document) readYAML(r io.Reader) error {
 	s := yamlSplitter{document: d}
-	report, err := lines.Each(r, lines.Options{Longest: d.file.Run.Limits.LineBytes}, s.line)
+	report, err := lines.Read(r, lines.Options{Longest: d.file.Run.Limits.LineBytes}, func(group []lines.Line) {
+		for _, l := range group {
+			s.line(l.Text, l.Number)
+		}
+	})
 	s.endDocument()
 	if report.Cut > 0 {
 		d.file.Damaged("lines cut for their length (limits.line_bytes): %d", report.Cut)

@@ -36,11 +36,18 @@ func Clean(text []byte) []byte {
 // AppendClean appends text without escape sequences, zero bytes and invalid
 // UTF-8. Of a line that was redrawn with carriage returns it keeps the last state.
 func AppendClean(to, text []byte) []byte {
+	to, _ = appendClean(to, text)
+	return to
+}
+
+// appendClean also reports whether the text set any of itself, or its background, to red.
+func appendClean(to, text []byte) (_ []byte, isRed bool) {
 	lineStart, redraw := len(to), false
 	for i := 0; i < len(text); {
 		b, size := text[i], 1
 		if b == '^' {
 			if length := caretLength(text[i:]); length > 0 {
+				isRed = isRed || setsRed(text[i+len("^["):i+length])
 				i += length
 				continue
 			}
@@ -48,6 +55,7 @@ func AppendClean(to, text []byte) []byte {
 		switch b {
 		case escape:
 			size = escapeLength(text[i:])
+			isRed = isRed || setsRed(text[i+1:i+size])
 		case '\r':
 			redraw = true
 		case 0:
@@ -73,7 +81,7 @@ func AppendClean(to, text []byte) []byte {
 		}
 		i += size
 	}
-	return to
+	return to, isRed
 }
 
 // isPlain marks the bytes that are copied as they are.

@@ -1,6 +1,8 @@
 package lines_test
 
 import (
+	"bytes"
+	"strings"
 	"testing"
 
 	"github.com/flakehouse/flakehouse/extract/internal/lines"
@@ -18,8 +20,12 @@ func TestColourIsTakenOutAndRedIsNoted(t *testing.T) {
 		{"\x1b[32mok\x1b[31", "ok", false},
 		{"grep '^[[:space:]]' 2^8", "grep '^[[:space:]]' 2^8", false},
 	} {
-		if clean, isRed := string(lines.Clean([]byte(c.raw))), lines.IsRed([]byte(c.raw)); clean != c.clean || isRed != c.isRed {
-			t.Errorf("%q: got %q, red %v", c.raw, clean, isRed)
+		var got lines.Line
+		_, err := lines.Read(strings.NewReader(c.raw), lines.Options{Longest: 100}, func(group []lines.Line) {
+			got = lines.Line{Text: bytes.Clone(group[0].Text), IsRed: group[0].IsRed}
+		})
+		if err != nil || string(got.Text) != c.clean || got.IsRed != c.isRed {
+			t.Errorf("%q: got %q, red %v, %v", c.raw, got.Text, got.IsRed, err)
 		}
 	}
 }

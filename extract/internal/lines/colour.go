@@ -2,28 +2,12 @@ package lines
 
 import "bytes"
 
-// IsRed reports whether a line, as it was read, sets the text or its background to red.
-func IsRed(raw []byte) bool {
-	if raw == nil {
+// setsRed reports whether an escape sequence, without its first byte, sets the text or its background to red.
+func setsRed(sequence []byte) bool {
+	if len(sequence) < len("[31m") || sequence[0] != '[' || sequence[len(sequence)-1] != 'm' {
 		return false
 	}
-	if bytes.Contains(raw, []byte(caretEscape)) {
-		raw = bytes.ReplaceAll(raw, []byte(caretEscape), []byte("\x1b["))
-	}
-	for {
-		at := bytes.IndexByte(raw, escape)
-		if at < 0 {
-			return false
-		}
-		sequence := raw[at : at+escapeLength(raw[at:])]
-		raw = raw[at+len(sequence):]
-		if len(sequence) >= len("\x1b[31m") && sequence[1] == '[' && sequence[len(sequence)-1] == 'm' && setsRed(sequence[2:len(sequence)-1]) {
-			return true
-		}
-	}
-}
-
-func setsRed(parameters []byte) bool {
+	parameters := sequence[1 : len(sequence)-1]
 	if _, shade, found := bytes.Cut(parameters, []byte("8;5;")); found {
 		return string(shade) == "1" || string(shade) == "9" || string(shade) == "160" || string(shade) == "196"
 	}

@@ -7,12 +7,19 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"sync"
 )
 
 const bufferBytes = 256 << 10
 
-var buffers = sync.Pool{New: func() any { return new([bufferBytes]byte) }}
+type memory struct {
+	group   [GroupSize]Line
+	cleaned [16 << 10]byte
+	buffer  [bufferBytes]byte
+}
+
+var memories = sync.Pool{New: func() any { return new(memory) }}
 
 // Options say how to read.
 type Options struct {
@@ -20,9 +27,20 @@ type Options struct {
 	Longest int
 	// Splitter puts lost newlines back. It may be nil.
 	Splitter *Splitter
-	// Raw, if not nil, is set before each line to that line as it was read, or to nil where it was clean.
-	Raw *[]byte
 }
+
+// Line is one clean line. Lines that were split apart share their number.
+type Line struct {
+	Text []byte
+	// Raw is the line as it was read, or nil where that was clean.
+	Raw    []byte
+	Number int64
+	// IsRed is true where Raw sets the text or its background to red.
+	IsRed bool
+}
+
+// GroupSize is the most lines that are delivered at once.
+const GroupSize = 32
 
 // Report says what was done to the text.
 type Report struct {
@@ -32,16 +50,12 @@ type Report struct {
 	Resplit bool
 }
 
-// Each calls line for each line of r, which it must not keep. Lines that were
-// split apart share their number. On an error it first delivers what it has.
-func Each(r io.Reader, opt Options, line func(text []byte, number int64)) (Report, error) {
-	pooled := buffers.Get().(*[bufferBytes]byte)
-	defer buffers.Put(pooled)
-	s := scanner{Options: opt, deliver: line, newline: '\n', collapsedFrom: math.MaxInt}
-	if s.Raw == nil {
-		s.Raw = new([]byte)
-	}
-	buffer, filled := pooled[:], 0
+// Read delivers the lines of r in groups, which deliver must not keep. On an error it first delivers what it has.
+func Read(r io.Reader, opt Options, deliver func([]Line)) (Report, error) {
+	m := memories.Get().(*memory)
+	defer memories.Put(m)
+	s := scanner{Options: opt, deliver: deliver, newline: '\n', collapsedFrom: math.MaxInt, group: m.group[:0], cleaned: m.cleaned[:0]}
+	buffer, filled := m.buffer[:], 0
 	for first := true; ; first = false {
 		n, err := Fill(r, buffer[filled:])
 		filled += n
@@ -82,14 +96,16 @@ func Fill(r io.Reader, buffer []byte) (filled int, err error) {
 type scanner struct {
 	Options
 	Report
-	deliver func([]byte, int64)
+	deliver func([]Line)
 	newline byte
 	number  int64
 	// A line of collapsedFrom bytes is most of the log, and may have lost its newlines.
 	collapsedFrom int
 	// dropping is true within the rest of a line that was too long.
 	dropping bool
-	cleaned  []byte
+	// group holds the lines that are not delivered yet, and cleaned the text of those that needed it.
+	group   []Line
+	cleaned []byte
 }
 
 // A collapsed log may still have a title above it and a remark below.
@@ -132,29 +148,47 @@ func (s *scanner) lines(chunk []byte) {
 		}
 		s.line(text, controls, oddities)
 	}
+	s.flush()
+}
+
+func (s *scanner) add(text, raw []byte, isRed bool) {
+	s.group = s.group[:len(s.group)+1]
+	l := &s.group[len(s.group)-1]
+	if l.Text, l.Raw, l.Number, l.IsRed = text, raw, s.number, isRed; len(s.group) == GroupSize {
+		s.flush()
+	}
+}
+
+func (s *scanner) flush() {
+	if len(s.group) > 0 {
+		s.deliver(s.group)
+	}
+	s.group, s.cleaned = s.group[:0], s.cleaned[:0]
 }
 
 // line is told what the chunk around it holds, so that most lines need no look of their own.
 func (s *scanner) line(text []byte, controls, oddities bool) {
-	*s.Raw = nil
 	if s.number <= collapsedLines+1 && len(text) >= s.collapsedFrom && s.resplit(text) {
 		return
 	}
 	for controls && len(text) > 0 && text[len(text)-1] == '\r' {
 		text = text[:len(text)-1]
 	}
-	if controls && hasControls(text) || oddities && hasOddities(text) {
-		s.cleaned = AppendClean(s.cleaned[:0], text)
-		*s.Raw, text = text, s.cleaned
+	if !(controls && hasControls(text) || oddities && hasOddities(text)) {
+		s.add(text, nil, false)
+		return
 	}
-	s.deliver(text, s.number)
+	start := len(s.cleaned)
+	cleaned, isRed := appendClean(s.cleaned, text)
+	s.cleaned = cleaned
+	s.add(slices.Clip(cleaned[start:]), text, isRed)
 }
 
 func (s *scanner) resplit(text []byte) bool {
 	// A carriage return before a space was half of a Windows line end.
 	pieces := s.Splitter.Split(Clean(bytes.ReplaceAll(text, []byte("\r "), []byte(" "))))
 	for _, piece := range pieces {
-		s.deliver(piece, s.number)
+		s.add(piece, nil, false)
 	}
 	s.Resplit = s.Resplit || pieces != nil
 	return pieces != nil

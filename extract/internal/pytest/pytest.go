@@ -19,6 +19,7 @@ var Format = format.Format{
 	Name:    name,
 	Version: 1,
 	Watch:   testrun.Watch(func(f *format.File) format.Watcher { return &watcher{file: f} }),
+	Cues:    format.Cues{Starts: []string{"=", "FAILED ", "ERROR "}},
 }
 
 type part int
@@ -85,6 +86,8 @@ func (w *watcher) Line(l *format.Line) {
 	}
 }
 
+func (w *watcher) Idle() bool { return w.session == nil }
+
 func (w *watcher) open(p part) {
 	if w.session == nil {
 		w.session = newSession(w.file)
@@ -141,6 +144,8 @@ func (w *watcher) progressLine(l *format.Line, text []byte) {
 	}
 	if test, passed := plainPass(text); passed {
 		w.progressed(l, string(test), []byte("PASSED"))
+	} else if isPlainID(text) && !format.Contains(text, "] ") {
+		w.waiting, l.Known = string(text), true
 	} else if m := idLast.FindSubmatch(text); m != nil {
 		w.progressed(l, string(m[2]), m[1])
 	} else if m := idFirst.FindSubmatch(text); m != nil {
@@ -157,15 +162,19 @@ func plainPass(text []byte) (test []byte, passed bool) {
 		worker, test, found := bytes.Cut(text, []byte("] PASSED "))
 		return test, found && len(worker) <= len("[gw999] [100%") && isPlainID(test)
 	}
-	test, rest := format.Word(text)
-	rest, passed = bytes.CutPrefix(rest, []byte("PASSED"))
-	rest = format.Unindent(rest)
-	return test, passed && format.Contains(test, ".py::") && (len(rest) == 0 || rest[0] == '[' && format.HasSuffix(rest, "%]") && len(rest) <= len("[100%]"))
+	if at := len(text) - len("[100%]"); at > 0 && text[at] == '[' && format.HasSuffix(text, "%]") {
+		text = bytes.TrimRight(text[:at], " ")
+	}
+	test, passed = bytes.CutSuffix(text, []byte(" PASSED"))
+	return test, passed && isPlainID(test)
 }
 
+// isPlainID recognises "a.py::test_b" and "a.py::test_b[any text]".
 func isPlainID(text []byte) bool {
-	file, test, found := bytes.Cut(text, []byte(".py::"))
-	return found && len(file) > 0 && len(test) > 0 && !bytes.ContainsAny(file, ":[") && !bytes.ContainsAny(text, " \t")
+	id, parameters, hasParameters := bytes.Cut(text, []byte("["))
+	file, test, found := bytes.Cut(id, []byte(".py::"))
+	return found && len(file) > 0 && len(test) > 0 && bytes.IndexByte(file, ':') < 0 && bytes.IndexByte(id, ' ') < 0 && bytes.IndexByte(id, '\t') < 0 &&
+		(!hasParameters || format.HasSuffix(parameters, "]"))
 }
 
 func (w *watcher) progressed(l *format.Line, test string, outcome []byte) {

@@ -130,15 +130,17 @@ func (p *Part) lookBack() {
 var worthCounting = troubled.union(allFaults).union(just(faultWords))
 
 func (p *Part) markRepeats() {
-	var counts tally
+	counts := map[signature.ID]int{}
 	for i := range p.lines {
 		if l := &p.lines[i]; l.hasAny(worthCounting) {
-			l.addIf(repeated, counts.add(p.record(i).ID) > 1 && !l.hasAny(ofTests))
+			id := p.record(i).ID
+			counts[id]++
+			l.addIf(repeated, counts[id] > 1 && !l.hasAny(ofTests))
 		}
 	}
 	for i := range p.lines {
 		if l := &p.lines[i]; l.hasAny(worthCounting) {
-			l.addIf(frequent, counts.of(p.record(i).ID) >= frequentFrom)
+			l.addIf(frequent, counts[p.record(i).ID] >= frequentFrom)
 		}
 	}
 }

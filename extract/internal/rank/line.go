@@ -46,7 +46,8 @@ func read(r *format.Record, record []byte) (l line) {
 			l.indent += 3
 		}
 	}
-	bytesByKind := l.readPhrases(text)
+	bytesByKind := censusOf(text)
+	l.readPhrases(text)
 	if bytesByKind.hasNonASCII {
 		l.readMarks(text)
 	}

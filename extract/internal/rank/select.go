@@ -7,6 +7,7 @@ import (
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 	"github.com/flakehouse/flakehouse/extract/table"
+	"github.com/flakehouse/flakehouse/internal/signature"
 )
 
 const (
@@ -47,10 +48,12 @@ func worthReading(t *format.Transcript, parsed []int64) []int32 {
 // Those between are not read.
 func tellingClues(t *format.Transcript, end int) []int {
 	var clues []int
-	var seen tally
+	seen := map[signature.ID]bool{}
 	for i := range end {
-		if r := &t.Records[i]; (r.IsClue || r.IsRed) && !r.IsWarning && seen.add(r.ID) == 1 && t.IsLive(i) {
-			clues = append(clues, i)
+		if r := &t.Records[i]; (r.IsClue || r.IsRed) && !r.IsWarning && !seen[r.ID] {
+			if seen[r.ID] = true; t.IsLive(i) {
+				clues = append(clues, i)
+			}
 		}
 	}
 	front, back := clues[:0], []int(nil)

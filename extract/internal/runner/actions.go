@@ -61,10 +61,13 @@ func cutColumns(text []byte) (job, step, rest []byte, found bool) {
 	return job, step, rest, used == len("2006-01-02T15:04:05.0000000Z")
 }
 
-func (a *actions) takeColumns(l *format.Line) {
+func (a *actions) takeColumns(l *format.Line, isAhead bool) (done bool) {
 	job, step, rest, stamped := cutColumns(l.Text)
-	if !stamped && (string(job) != a.jobName || string(step) != a.stepName) {
-		return
+	switch turns := string(job) != a.jobName || string(step) != a.stepName; {
+	case turns && !stamped:
+		return true
+	case turns && isAhead:
+		return false
 	}
 	l.Text = rest
 	if string(job) != a.jobName {
@@ -74,6 +77,7 @@ func (a *actions) takeColumns(l *format.Line) {
 	if string(step) != a.stepName {
 		a.stepName, a.isNewStep = string(step), true
 	}
+	return true
 }
 
 // hasNames reports whether the columns name the steps.

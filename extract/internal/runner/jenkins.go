@@ -102,7 +102,7 @@ func (j *jenkins) pipeline(l *format.Line, marker string) {
 }
 
 func isCleanupStage(name string) bool {
-	return name == "Declarative: Post Actions" || soundsLikeCleanup(name)
+	return name == "Declarative: Post Actions" || cleanupWords.In(name)
 }
 
 func (j *jenkins) launch(l *format.Line) {

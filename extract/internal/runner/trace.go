@@ -26,8 +26,6 @@ type trace struct {
 
 var cleanupWords = literals.New("cleanup", "clean_up", "clean-up", "clean up", "teardown", "tear_down", "tear down", "on_exit", "atexit", "exit_handler", "exit_trap", "on_error", "collect_logs", "dump_logs")
 
-func soundsLikeCleanup[T string | []byte](name T) bool { return literals.Contains(cleanupWords, name) }
-
 // isCommand tells a traced command from an added line of a diff, or an item of a list.
 func isCommand(text []byte) bool {
 	word, _ := format.Word(text)
@@ -58,7 +56,7 @@ func (t *trace) begin(l *format.Line, command []byte) {
 		// It was one attempt of several, or a failure that the script allows.
 		t.broken.Pass()
 		t.cleanup.Aside, t.broken = false, nil
-	case t.broken == nil && t.inError && soundsLikeCleanup(program) && !t.file.Scope().Aside:
+	case t.broken == nil && t.inError && cleanupWords.InBytes(program) && !t.file.Scope().Aside:
 		failed := t.commands.last()
 		failed.outcome, t.culprit, t.broken = table.OutcomeFailure, failed.name, t.file.Scope()
 		t.broken.Failed = true

@@ -17,6 +17,10 @@ var Format = format.Format{
 		`\[ *\d+\.\d{6}\] `, `\++ [a-z./]`, `\$ [a-z./]`, `-?bash-[\d.]+[#$] `, `\[\w+@[\w.-]+ [^\]]*\][#$] `, `make(?:\[\d+\])?: \*\*\* `,
 	}},
 	Watch: func(*format.File) format.Watcher { return watcher{} },
+	Cues: format.Cues{
+		Starts: append([]string{"+", "exit status ", "npm ERR! ", "npm error ", "make"}, toolVerdicts...),
+		Match:  func(_ *format.Run, text []byte) bool { return isStartupNoise(text) || levelOf(text) != "" },
+	},
 }
 
 type watcher struct{}
@@ -52,6 +56,8 @@ func (watcher) Line(l *format.Line) {
 		l.Fault = l.Fault || failed
 	}
 }
+
+func (watcher) Idle() bool { return true }
 
 // toolVerdicts are the lines on which Gradle, Ant, Maven and PHPUnit end a run that failed.
 var toolVerdicts = []string{"BUILD FAILED", "[INFO] BUILD FAILURE", "FAILURES!", "ERRORS!"}

@@ -126,9 +126,9 @@ func peelCRI(l *format.Line) {
 	if len(l.Text) <= tagAt || l.Text[tagAt] != 'F' && l.Text[tagAt] != 'P' || len(l.Text) > tagAt+1 && l.Text[tagAt+1] != ' ' {
 		return
 	}
-	held := &l.Held[0]
+	held := &l.File.Held[0]
 	if l.Text[3] == 'e' {
-		held = &l.Held[1]
+		held = &l.File.Held[1]
 	}
 	partial := l.Text[tagAt] == 'P' && len(*held) < l.File.Run.Limits.LineBytes
 	l.Text = l.Text[min(tagAt+2, len(l.Text)):]
@@ -136,7 +136,6 @@ func peelCRI(l *format.Line) {
 	case partial:
 		*held, l.Fragment = append(*held, l.Text...), true
 	case len(*held) > 0:
-		*held = append(*held, l.Text...)
-		l.Text, *held = *held, (*held)[:0]
+		l.Text, *held = append(*held, l.Text...), nil
 	}
 }

@@ -84,7 +84,7 @@ func peelWrapped(l *format.Line) bool {
 		prefix = prefix[:stamp]
 	}
 	// A chain of errors that ends in another program's line is no prefix.
-	if bytes.ContainsAny(prefix, `"'{=`) || bytes.Contains(prefix, []byte(": ")) && format.HasSuffix(prefix, ":") && format.SoundsTroubled(prefix) {
+	if bytes.ContainsAny(prefix, `"'{=`) || bytes.Contains(prefix, []byte(": ")) && format.HasSuffix(prefix, ":") && format.Trouble.InBytes(prefix) {
 		return false
 	}
 	whole := l.Text

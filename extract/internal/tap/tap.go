@@ -24,6 +24,7 @@ var Format = format.Format{
 	Version: 1,
 	Wants:   format.WantsReports("*.tap"),
 	Watch:   testrun.Watch(func(f *format.File) format.Watcher { return &watcher{file: f} }),
+	Cues:    format.Cues{Starts: []string{"ok", "not ok", "TAP version ", "1.."}},
 }
 
 type watcher struct {
@@ -95,6 +96,8 @@ func (w *watcher) Line(l *format.Line) {
 		}
 	}
 }
+
+func (w *watcher) Idle() bool { return w.stream == nil }
 
 func (w *watcher) open() *stream {
 	w.End()

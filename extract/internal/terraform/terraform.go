@@ -3,6 +3,7 @@ package terraform
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
@@ -25,6 +26,13 @@ var Format = format.Format{
 		},
 	},
 	Watch: func(f *format.File) format.Watcher { return &watcher{file: f} },
+	Cues: format.Cues{
+		Starts: slices.Concat([]string{"│", "╷", "╵", "Error: ", "Error applying plan", "Warning: "}, endings, beginnings),
+		Match: func(_ *format.Run, text []byte) bool {
+			_, news := splitAddress(text)
+			return mayBeAction(news) || format.HasSuffix(text, " occurred:")
+		},
+	},
 }
 
 type watcher struct {
@@ -55,6 +63,10 @@ func (w *watcher) Line(l *format.Line) {
 	}
 }
 
+func (w *watcher) Idle() bool {
+	return !w.diagnostic.open && !w.diagnostic.framed && !w.diagnostic.listing
+}
+
 var actions = []struct{ detail, start, progress, end string }{
 	{"create", "Creating...", "Still creating...", "Creation complete"},
 	{"modify", "Modifying...", "Still modifying...", "Modifications complete"},
@@ -64,7 +76,7 @@ var actions = []struct{ detail, start, progress, end string }{
 
 func (w *watcher) resourceLine(l *format.Line) bool {
 	address, news := splitAddress(l.Text)
-	if len(news) < len("Reading...") || news[0] < 'C' || news[0] > 'S' {
+	if !mayBeAction(news) {
 		return false
 	}
 	for _, action := range actions {
@@ -83,6 +95,10 @@ func (w *watcher) resourceLine(l *format.Line) bool {
 		return true
 	}
 	return false
+}
+
+func mayBeAction(news []byte) bool {
+	return len(news) >= len("Reading...") && news[0] >= 'C' && news[0] <= 'S'
 }
 
 // splitAddress splits `module.a.aws_vpc.b["any: text"]: news`.
@@ -165,18 +181,19 @@ func providerOf(address string) string {
 	return provider
 }
 
-var summaryStarts = format.NewFirstBytes("ADTI")
+var (
+	beginnings = []string{"Terraform will perform the following", "Terraform used the selected providers", "Terraform has been successfully", "Initializing the backend"}
+	endings    = []string{"Apply complete!", "Destroy complete!"}
+)
 
 func (w *watcher) summaryLine(l *format.Line) bool {
 	switch {
-	case !summaryStarts.Of(l.Text):
-		return false
-	case format.HasAnyPrefix(l.Text, "Apply complete!", "Destroy complete!"):
+	case format.HasAnyPrefix(l.Text, endings...):
 		if l.Format != format.Installer {
 			w.file.Recover()
 		}
 		w.result, w.resultLine = table.Success, l.Number
-	case format.HasAnyPrefix(l.Text, "Terraform will perform the following", "Terraform used the selected providers", "Terraform has been successfully", "Initializing the backend"):
+	case format.HasAnyPrefix(l.Text, beginnings...):
 		w.again()
 	default:
 		return false

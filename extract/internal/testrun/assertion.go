@@ -36,10 +36,10 @@ var (
 // assertionOf finds what the test complained of, without the place in its source and the dumps that follow.
 func assertionOf(message, body string) string {
 	text := body
-	switch at := strings.LastIndex(body, "\nfail ["); {
+	switch {
 	case strings.HasPrefix(body, "fail ["):
-	case at >= 0:
-		text = body[at+1:]
+	case strings.Contains(body, "\nfail ["): // many times quicker than LastIndex
+		text = body[strings.LastIndex(body, "\nfail [")+1:]
 	case IsInformative(message) || body == "":
 		text = message
 	case strings.Contains(body, "--- FAIL") || strings.HasPrefix(body, "=== RUN") || goTestLine.MatchString(" "+body[:min(len(body), 100)]):
@@ -95,7 +95,7 @@ func GoComplaint(body string) string {
 		if strings.Contains(line, ".go:") {
 			place := goTestLine.FindString(" " + strings.TrimRight(line[:min(len(line), 100)], "\n"))
 			entry := strings.TrimSpace(line[max(0, len(place)-1):])
-			if sounds := entry == "" || format.SoundsTroubled(entry) || goComparison.MatchString(entry); place != "" && (sounds || !troubled) {
+			if sounds := entry == "" || format.Trouble.In(entry) || goComparison.MatchString(entry); place != "" && (sounds || !troubled) {
 				complaint, troubled = body[offset+len(place)-1:], sounds
 			}
 		}
@@ -111,7 +111,7 @@ func troubledLines(body string, lineAt func(offset int) int64) (details []Detail
 	seen := map[signature.ID]bool{}
 	end := 0
 	for line := range strings.Lines(body) {
-		if end += len(line); !format.SoundsTroubled(line) {
+		if end += len(line); !format.Trouble.In(line) {
 			continue
 		}
 		line = strings.TrimSpace(line)
@@ -122,11 +122,13 @@ func troubledLines(body string, lineAt func(offset int) int64) (details []Detail
 				// Keep the first half and the latest.
 				details = append(details[:mostDetails/2], details[mostDetails/2+1:]...)
 			}
-			details = append(details, Detail{line, lineAt(end - 1)})
+			details = append(details, Detail{line, lineAt(end - 1), id})
 		}
 	}
 	for i, line := range details {
-		details[i].Text = strings.Clone(format.Clip(clean(line.Text), format.SampleBytes))
+		if details[i].Text = strings.Clone(format.Clip(clean(line.Text), format.SampleBytes)); details[i].Text != line.Text {
+			details[i].id = signature.IDOf(details[i].Text)
+		}
 	}
 	return details
 }

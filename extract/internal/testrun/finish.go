@@ -68,7 +68,7 @@ func (c *Case) noteFailure() {
 	})
 	for _, detail := range c.Details {
 		if detail.Text != c.Message && c.Kind != table.CaseSummary {
-			c.File.Note(c.segment, &format.Clue{Role: table.RoleTestBody, Component: c.TestID, Text: detail.Text, Line: detail.Line, Aside: !c.Blocking})
+			c.File.NoteMasked(c.segment, &format.Clue{ID: detail.id, Role: table.RoleTestBody, Component: c.TestID, Text: detail.Text, Line: detail.Line, Aside: !c.Blocking})
 		}
 	}
 }

@@ -86,6 +86,7 @@ type Case struct {
 type Detail struct {
 	Text string
 	Line int64
+	id   signature.ID
 }
 
 // Add merges an attempt into its test, and returns that, or nil past the cap on tests.

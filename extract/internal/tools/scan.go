@@ -39,15 +39,15 @@ func (w *watcher) scan(l *format.Line) (isPrompt bool) {
 	if len(text) < keyBytes {
 		return false
 	}
-	grave := l.Level == table.Warning || format.IsGrave(l.Level)
+	try := func(p *Pattern, message []byte) { w.try(l, p, message) }
 	if !l.Opened && l.Format != format.Journal {
 		if command := commandOf(text); command != nil {
-			w.lookUp(l, command, true)
+			w.set.eachStarting(command, true, try)
 			return true
 		}
 	}
-	w.message(l, text)
-	if grave {
+	w.set.message(text, try)
+	if l.Level == table.Warning || format.IsGrave(l.Level) {
 		for _, p := range w.set.byLevel {
 			w.try(l, p, text)
 		}
@@ -55,15 +55,32 @@ func (w *watcher) scan(l *format.Line) (isPrompt bool) {
 	switch {
 	case l.Role != "" || l.Continues && l.Format == format.Ansible || format.IsGrave(l.Level) && l.Format != format.Installer:
 		// An error may quote all that the tool printed.
-		w.quoted(l, text)
+		w.set.quoted(text, try)
 	case !l.Opened && l.Format != format.Journal || l.Format == format.Levelled:
-		w.prefixed(l, text)
+		w.set.prefixed(text, try)
 	}
 	return false
 }
 
+// mayConcern reports whether scan could find a hit in a line with this text, unless that is an error or a warning.
+func mayConcern(run *format.Run, text []byte) (found bool) {
+	if text = format.Unindent(text); len(text) < keyBytes {
+		return false
+	}
+	set, try := setOf(run), func(p *Pattern, message []byte) {
+		found = found || p.meaning != isDetail && p.meaning != isError && p.regexp().Match(firstLine(message))
+	}
+	set.eachStarting(commandOf(text), true, try)
+	set.message(text, try)
+	set.prefixed(text, try)
+	return found
+}
+
+// A trial is called for a pattern with which a message starts.
+type trial func(p *Pattern, message []byte)
+
 // prefixed looks behind "node-1: ", "server_1 | " and "[info] ".
-func (w *watcher) prefixed(l *format.Line, text []byte) {
+func (s *Set) prefixed(text []byte, try trial) {
 	start := text[:min(len(text)-keyBytes, longestPrefix)]
 	quote := bytes.IndexByte(start, '"')
 	if quote >= 0 {
@@ -76,36 +93,36 @@ func (w *watcher) prefixed(l *format.Line, text []byte) {
 				break
 			}
 			if at += next + 1; text[at] == ' ' || text[at] == '\t' {
-				w.message(l, text[at+1:])
+				s.message(text[at+1:], try)
 			}
 		}
 	}
 	// What a line quotes, it does not say, unless that is a whole log.
 	if quote >= 0 && bytes.Contains(text, []byte(`\n`)) {
-		w.quoted(l, text[quote:])
+		s.quoted(text[quote:], try)
 	}
 }
 
 // quoted looks at each link of a chain of errors, and at each line of a log that was escaped into this one.
-func (w *watcher) quoted(l *format.Line, text []byte) {
+func (s *Set) quoted(text []byte, try trial) {
 	const longestScan = 256 << 10
 	for i := range min(len(text)-keyBytes, longestScan) {
 		switch b, next := text[i], text[i+1]; {
 		case b == '\n' || b == '"' && i > 0 && (text[i-1] == ' ' || text[i-1] == '=' || text[i-1] == ':'):
-			w.message(l, text[i+1:])
+			s.message(text[i+1:], try)
 		case b == ':' && next == ' ' || b == '\\' && (next == 'n' || next == 't'):
-			w.message(l, text[i+2:])
+			s.message(text[i+2:], try)
 		}
 	}
 }
 
 // message looks up a text as it is, and without the bullet or emoji before it.
-func (w *watcher) message(l *format.Line, text []byte) {
+func (s *Set) message(text []byte, try trial) {
 	text = format.Unindent(text)
-	w.lookUp(l, text, false)
+	s.eachStarting(text, false, try)
 	if len(text) > keyBytes && (text[0] >= utf8.RuneSelf || text[1] == ' ') {
 		if bare := undecorated(text); len(bare) < len(text) {
-			w.lookUp(l, bare, false)
+			s.eachStarting(bare, false, try)
 		}
 	}
 }
@@ -117,11 +134,11 @@ func undecorated(text []byte) []byte {
 	return bytes.TrimLeftFunc(text, func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf && !unicode.IsLetter(r) })
 }
 
-func (w *watcher) lookUp(l *format.Line, text []byte, asCommand bool) {
-	candidates := w.set.candidates(text)
+func (s *Set) eachStarting(text []byte, asCommand bool, try trial) {
+	candidates := s.candidates(text)
 	for i := range candidates {
 		if e := &candidates[i]; (e.pattern.meaning == isCommand) == asCommand && e.starts(text) {
-			w.try(l, e.pattern, text)
+			try(e.pattern, text)
 		}
 	}
 }
@@ -130,14 +147,19 @@ func (w *watcher) try(l *format.Line, p *Pattern, text []byte) {
 	if !p.fits(l) || !w.wants(p) || slices.ContainsFunc(w.hits, func(h hit) bool { return h.Pattern == p }) {
 		return
 	}
+	if text = firstLine(text); p.regexp().Match(text) {
+		w.hits = append(w.hits, hit{p, text})
+	}
+}
+
+// firstLine returns a message up to its first newline, real or escaped, and with its quotes unescaped.
+func firstLine(text []byte) []byte {
 	text, _, _ = bytes.Cut(text[:min(len(text), longestMessage)], []byte("\n"))
 	if bytes.IndexByte(text, '\\') >= 0 {
 		text, _, _ = bytes.Cut(text, []byte(`\n`))
 		text = bytes.ReplaceAll(text, []byte(`\"`), []byte(`"`))
 	}
-	if p.regexp().Match(text) {
-		w.hits = append(w.hits, hit{p, text})
-	}
+	return text
 }
 
 // commandOf returns the command behind a shell's trace or prompt, from the name of its program on, or nil.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 )
@@ -64,7 +65,8 @@ func (s *Set) candidates(text []byte) []entry {
 }
 
 func (e *entry) starts(text []byte) bool {
-	return len(text) >= len(e.prefix) && bytes.EqualFold(text[:len(e.prefix)], e.prefix)
+	last := len(e.prefix) - 1 // which turns most lines away
+	return len(text) > last && (text[last]|0x20 == e.prefix[last]|0x20 || e.prefix[last] >= utf8.RuneSelf) && bytes.EqualFold(text[:last+1], e.prefix)
 }
 
 func (p *Pattern) fits(l *format.Line) bool {

@@ -13,19 +13,23 @@ var Format = format.Format{
 	Name:    "tools",
 	Version: 3,
 	Watch:   watch,
+	Cues:    format.Cues{Match: mayConcern},
 	Finish:  finish,
 }
 
 func watch(f *format.File) format.Watcher {
 	// What runs within a cluster does not install it.
 	if f.Kind == table.KindPodLog || f.Kind == table.KindBundle || f.Kind == table.KindInstallLog {
-		return &watcher{}
+		return nil
 	}
-	set := format.State[state](f.Run).set
-	if set == nil {
-		set = builtInSet()
+	return &watcher{file: f, set: setOf(f.Run)}
+}
+
+func setOf(run *format.Run) *Set {
+	if set := format.State[state](run).set; set != nil {
+		return set
 	}
-	return &watcher{file: f, set: set}
+	return builtInSet()
 }
 
 type watcher struct {
@@ -48,7 +52,7 @@ type dump struct {
 }
 
 func (w *watcher) Line(l *format.Line) {
-	if w.set == nil || len(l.Text) == 0 || l.Format == format.Installer && l.Level == table.Debug {
+	if len(l.Text) == 0 || l.Format == format.Installer && l.Level == table.Debug {
 		return
 	}
 	isPrompt := w.scan(l)
@@ -77,6 +81,8 @@ func (w *watcher) Line(l *format.Line) {
 		w.dumps = append(w.dumps, dump{w.dump.tool, w.file.Segment()})
 	}
 }
+
+func (w *watcher) Idle() bool { return len(w.latest) == 0 && w.dump.tool == nil }
 
 // follow ends the attempts that the script has gone past, and gives the others the current segment.
 func (w *watcher) follow(isPrompt bool) {

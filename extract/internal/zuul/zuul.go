@@ -17,6 +17,7 @@ var Format = format.Format{
 		return format.WantIf(p.Base == "job-output.txt", format.ConsoleKind(p))
 	},
 	Watch: func(f *format.File) format.Watcher { return &watcher{file: f} },
+	Cues:  format.Cues{Formats: []string{format.Zuul}},
 }
 
 // watcher judges a build by its pre-run and run playbooks. RESULT_NORMAL is printed for failed ones too.
@@ -52,6 +53,8 @@ func (w *watcher) Line(l *format.Line) {
 		w.ran = true
 	}
 }
+
+func (*watcher) Idle() bool { return true }
 
 func (w *watcher) start(l *format.Line, phase string) {
 	if !w.failed {

@@ -10,40 +10,54 @@ import (
 	"github.com/flakehouse/flakehouse/internal/lake"
 )
 
-// queuedBatches covers the time in which a full row group is encoded.
-const queuedBatches = 32
+const (
+	// queuedBatches covers the time in which a full row group is encoded.
+	queuedBatches = 32
+	// A run's first batches are only held, which is no work for another core.
+	heldBatches = 16
+)
 
 // eventQueue stages a run's events on a goroutine of its own, so that a large
 // run is encoded on one core while it is parsed on another.
 type eventQueue struct {
+	staged  *lake.StagedRun
+	added   int
 	batches chan arrow.RecordBatch
 	staging sync.WaitGroup
 	failure atomic.Pointer[lakeError]
 }
 
-func newEventQueue(staged *lake.StagedRun) *eventQueue {
-	q := &eventQueue{batches: make(chan arrow.RecordBatch, queuedBatches)}
-	q.staging.Go(func() {
-		for batch := range q.batches {
-			if q.err() != nil {
-				batch.Release()
-			} else if err := staged.Add(table.Events.Table, batch); err != nil {
-				q.failure.Store(&lakeError{err})
+func (q *eventQueue) add(batch arrow.RecordBatch) error {
+	if q.added++; q.added == heldBatches {
+		q.batches = make(chan arrow.RecordBatch, queuedBatches)
+		q.staging.Go(func() {
+			for batch := range q.batches {
+				q.stage(batch)
 			}
-		}
-	})
-	return q
+		})
+	}
+	if q.batches == nil {
+		q.stage(batch)
+	} else {
+		q.batches <- batch
+	}
+	return q.err()
 }
 
-func (q *eventQueue) add(batch arrow.RecordBatch) error {
-	q.batches <- batch
-	return q.err()
+func (q *eventQueue) stage(batch arrow.RecordBatch) {
+	if q.err() != nil {
+		batch.Release()
+	} else if err := q.staged.Add(table.Events.Table, batch); err != nil {
+		q.failure.Store(&lakeError{err})
+	}
 }
 
 // close waits until every batch is staged.
 func (q *eventQueue) close() error {
-	close(q.batches)
-	q.staging.Wait()
+	if q.batches != nil {
+		close(q.batches)
+		q.staging.Wait()
+	}
 	return q.err()
 }
 

@@ -35,6 +35,14 @@ type localRun struct {
 }
 
 func (r *localRun) run(ctx context.Context) error {
+	// Opening and listing mostly wait, and leave a core for this.
+	var preparing sync.WaitGroup
+	defer preparing.Wait()
+	preparing.Go(func() {
+		if rules, err := r.rules(); err == nil {
+			rules.Prepare()
+		}
+	})
 	opened, err := r.machine.OpenLake(ctx, r.job.Lake, true)
 	if err != nil {
 		return err

@@ -152,6 +152,7 @@ func (r *reader) write(ctx context.Context, src *source.Source, task Task) error
 	}
 	defer run.Close()
 	opt := r.want
+	opt.RunEndEvents = true
 	if task.Heavy.Covers(opt.Heavy) { // never less of a run than the lake holds
 		opt.Heavy = task.Heavy
 	}
@@ -243,7 +244,7 @@ func (r *reader) parse(ctx context.Context, in extract.Input, opt extract.Option
 			err = fmt.Errorf("%s: a bug in flakehouse stopped this run from being read: %v", in.Path, bug)
 		}
 	}()
-	events := newEventQueue(staged)
+	events := &eventQueue{staged: staged}
 	defer func() { err = cmp.Or(events.close(), err) }()
 	rows, err = extract.Run(ctx, in, opt, events.add)
 	if err != nil {

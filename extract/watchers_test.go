@@ -1,0 +1,99 @@
+package extract
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/flakehouse/flakehouse/extract/internal/tools"
+	"github.com/flakehouse/flakehouse/extract/table"
+)
+
+// sampleLogs returns the files of every format's fixtures, and the examples of the built-in installers.
+func sampleLogs(t *testing.T) (logs []txtar.File) {
+	t.Helper()
+	paths, _ := filepath.Glob("internal/*/testdata/*.txtar")
+	for _, path := range paths {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		logs = append(logs, slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == "want" })...)
+	}
+	for _, tool := range tools.BuiltIn() {
+		for _, example := range tool.Examples {
+			logs = append(logs, txtar.File{Name: "example.log", Data: []byte(example.Log)})
+		}
+	}
+	if len(logs) < 100 {
+		t.Fatalf("only %d logs", len(logs))
+	}
+	return logs
+}
+
+type allRows struct {
+	*table.Rows
+	Events []table.Event
+}
+
+func readRows(t *testing.T, log txtar.File, plainly bool) (all allRows) {
+	t.Helper()
+	defer func() { lineByLine = false }()
+	lineByLine = plainly
+	file := File{Path: log.Name, Open: func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(log.Data)), nil }}
+	rows, err := Run(t.Context(), Input{Files: []File{file}}, Options{}, func(batch arrow.RecordBatch) error {
+		defer batch.Release()
+		_, events, err := table.Events.Decode(batch)
+		all.Events = append(all.Events, events...)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	all.Rows = rows
+	return all
+}
+
+func TestCuesAndPeelingAheadChangeNoRow(t *testing.T) {
+	samples, random := sampleLogs(t), rand.New(rand.NewPCG(3, 5))
+	check := func(log txtar.File) {
+		if want, got := readRows(t, log, true), readRows(t, log, false); !reflect.DeepEqual(want, got) {
+			t.Fatalf("%s:\n%s\n(-line by line +as usual):\n%s", log.Name, log.Data, cmp.Diff(want, got))
+		}
+	}
+	var pieces [][]byte
+	for _, sample := range samples {
+		check(sample)
+		// An excerpt may start on any line, which then finds every watcher idle.
+		lines := slices.Collect(bytes.Lines(sample.Data))
+		for i := range lines {
+			piece := bytes.Join(lines[i:min(len(lines), i+1+random.IntN(8))], nil)
+			check(txtar.File{Name: "excerpt.log", Data: piece})
+			pieces = append(pieces, piece)
+		}
+	}
+	for range 500 {
+		mixed := txtar.File{Name: samples[random.IntN(len(samples))].Name}
+		for range 12 {
+			for line := range bytes.Lines(pieces[random.IntN(len(pieces))]) {
+				mixed.Data = append(append(mixed.Data, [...]string{"", "", "", "", "  ", "2026-03-09T12:00:00Z "}[random.IntN(6)]...), line...)
+			}
+		}
+		check(mixed)
+	}
+}
+
+func TestEveryWatcherHasItsBit(t *testing.T) {
+	if n := len(allCues().watch); n > len(watchers{}.list) {
+		t.Errorf("%d formats have a watcher", n)
+	}
+}
