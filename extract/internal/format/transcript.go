@@ -195,27 +195,27 @@ func (t *Transcript) shorten() {
 		half, _ = slices.BinarySearchFunc(t.Records, transcriptBytes/2, func(r Record, at int) int { return int(r.end) - at })
 	}
 	keep, seen := make([]bool, half), map[signature.ID]int{}
-	for i, r := range t.Records[:half] {
-		if !r.IsClue && !r.IsRed {
-			continue
-		}
-		if seen[r.ID]++; seen[r.ID] <= sightings {
+	for i := range half {
+		if r := &t.Records[i]; (r.IsClue || r.IsRed) && seen[r.ID] < sightings {
+			seen[r.ID]++
 			for near := max(0, i-before); near < min(half, i+after+1); near++ {
 				keep[near] = true
 			}
 		}
 	}
 	records, text, from := t.Records[:0], t.text[:0], uint32(0)
-	for i, r := range t.Records {
-		own := t.text[from:r.end]
-		from = r.end
-		if i >= half || keep[i] && len(text) < transcriptBytes/4 && len(records) < transcriptRecords/4 {
-			text = append(text, own...)
-			r.end = uint32(len(text))
-			records = append(records, r)
+	for i, kept := range keep {
+		end := t.Records[i].end
+		if kept && len(text) < transcriptBytes/4 && len(records) < transcriptRecords/4 {
+			text, records = append(text, t.text[from:end]...), append(records, t.Records[i])
+			records[len(records)-1].end = uint32(len(text))
 		}
+		from = end
 	}
-	t.Records, t.text = records, text
+	for i := half; i < len(t.Records); i++ {
+		t.Records[i].end -= from - uint32(len(text))
+	}
+	t.Records, t.text = append(records, t.Records[half:]...), append(text, t.text[from:]...)
 	t.dropSegments()
 }
 

@@ -61,16 +61,11 @@ func (w *watcher) Line(l *format.Line) {
 }
 
 // startsMarker holds the first bytes of the lines by which a runner is recognised.
-var startsMarker = func() (starts [256]bool) {
-	for _, b := range []byte("#[BCDEFJRTUst") {
-		starts[b] = true
-	}
-	return starts
-}()
+var startsMarker = format.NewFirstBytes("#[BCDEFJRTUst")
 
 func (w *watcher) recognise(l *format.Line) dialect {
 	switch {
-	case l.Opened || l.Raw == nil && (len(l.Text) == 0 || !startsMarker[l.Text[0]]):
+	case l.Opened || !startsMarker.Of(l.Text) && !hides(l, "travis_") && !hides(l, "section_"):
 		return nil
 	case startsActions(l):
 		return newActions(&w.job)
