@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/flakehouse/flakehouse/extract/table"
 	"github.com/flakehouse/flakehouse/internal/lake"
 )
 
@@ -120,7 +121,12 @@ func (db *DB) carryOut(ctx context.Context, p *plan) (err error) {
 		switch {
 		case r.schema == mainSchema && r.stored != nil && !db.isKept(r.definition):
 			err = db.attachFiles(ctx, r, p.days[r.definition])
-		case !db.attached.exists[r]:
+		case db.attached.exists[r]:
+		case db.needsNoDays(r):
+			w, _ := db.window(r.schema)
+			w.days = Period{}
+			err = db.create(ctx, r, db.scope.selectRows(w, r.name))
+		default:
 			err = db.create(ctx, r, db.bodyOf(r, localFiles{}))
 		}
 		if err != nil {
@@ -130,10 +136,26 @@ func (db *DB) carryOut(ctx context.Context, p *plan) (err error) {
 	return nil
 }
 
+// needsNoDays reports whether r is a window on events that holds all the files now attached. DuckDB tests
+// a message once for each distinct value only where that is a scan's first filter, so one on day makes a search three times as slow.
+func (db *DB) needsNoDays(r relation) bool {
+	w, isWindow := db.window(r.schema)
+	held, isAttached := db.attached.days[r.definition]
+	return isWindow && isAttached && r.stored == table.Events.Table && w.days.union(held) == w.days
+}
+
 func (db *DB) attachFiles(ctx context.Context, r relation, days Period) error {
 	if held, ok := db.attached.days[r.definition]; ok {
 		if days = days.union(held); days == held {
 			return nil
+		}
+		// A window that went without its days needs them before the table grows.
+		for _, w := range db.windows() {
+			if view := (relation{w.schema, r.definition}); db.attached.exists[view] && db.needsNoDays(view) {
+				if err := db.create(ctx, view, db.bodyOf(view, localFiles{})); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	files, err := db.fetch(ctx, r.name, days)

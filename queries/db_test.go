@@ -117,7 +117,11 @@ func TestWindowsChooseDaysAndBareTablesStayWhole(t *testing.T) {
 		{"select count(*) from history.tests", "3"},
 		{"select count(*) from tests", "5"},
 		{"select count(*) from period.tests", "2"},
+		{"select count(*) from period.events", "2"},
+		{"select count(*) from history.events", "3"},
+		{"select count(*) from period.events", "2"},
 		{`select count(*) from period.events, (from "EVENTS")`, "10"},
+		{"select count(*) from history.events", "3"},
 		{"select count(*) from 'runs'", "5"},
 		{"with runs as (select 1) select count(*) from runs", "1"},
 	})
