@@ -68,6 +68,9 @@ func (s Scope) selectRows(w window, table string) string {
 		if s.Branch != "" {
 			conditions = append(conditions, "branch = "+sqltext.Quote(s.Branch))
 		}
+	case table == "events":
+		// With the bare column, DuckDB puts a filter on it before that on a message. See needsNoDays.
+		conditions = append(conditions, "coalesce(run_id, '') in (select run_id from "+w.schema+".runs)")
 	default:
 		conditions = append(conditions, "run_id in (select run_id from "+w.schema+".runs)")
 	}

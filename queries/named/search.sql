@@ -10,7 +10,8 @@ with records as (
     -- These outlive the events, and have the rest of a failed test's output.
     union all select run_id, artifact, line, sample from period.evidence where role is distinct from 'output'
 ),
-hits as (
+-- Materialized, or DuckDB would test run_id in the scans first, and then every row's message.
+hits as materialized (
     -- left counts characters, which is slow, so only a long message is given to it.
     select run_id, min({artifact: artifact, line: line, message: if(strlen(message) <= 2000, message, left(message, 2000))}) as hit
     from records
