@@ -15,7 +15,7 @@ type facts struct {
 }
 
 // lineCache remembers the facts of recent messages by their hash, since most log lines have been printed before.
-// Without it, and the cues that depend on it, an ingest of real logs takes a third more CPU time.
+// Without it, and the cues that depend on it, an ingest of real logs takes over a third more CPU time.
 //
 // It is shared without a lock: an entry whose halves were written by different
 // goroutines fails its check, and counts as a miss.
