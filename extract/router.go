@@ -49,8 +49,8 @@ type workspace struct {
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-// release drops what would keep the run's rows alive.
-func (w *workspace) release() {
+// releaseWorkspace drops what would keep the run's rows alive.
+func (w *workspace) releaseWorkspace() {
 	for i := range w.ahead {
 		w.ahead[i].File = nil
 	}
@@ -153,7 +153,7 @@ func (r *router) end() {
 	r.watchers.end()
 	r.endOnError()
 	r.file.Flush, r.file.EndOnError = func() {}, func() {}
-	r.workspace.release()
+	r.releaseWorkspace()
 	if r.fixedLine == 0 {
 		r.file.Format = r.tally.commonest()
 	}

@@ -174,7 +174,7 @@ func (s *scanner) line(text []byte, controls, oddities bool) {
 	for controls && len(text) > 0 && text[len(text)-1] == '\r' {
 		text = text[:len(text)-1]
 	}
-	if !(controls && hasControls(text) || oddities && hasOddities(text)) {
+	if isDirty := controls && hasControls(text) || oddities && hasOddities(text); !isDirty {
 		s.add(text, nil, false)
 		return
 	}
