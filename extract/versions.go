@@ -11,7 +11,7 @@ import (
 
 // coreVersion is raised when rows change for a reason that is no one format's:
 // decoding, masking, signatures, verdicts, or what a provider says of a run.
-const coreVersion = 2
+const coreVersion = 3
 
 // Version rises whenever any extractor's does, or one is added. Rows are never
 // replaced by those of a lower one. Options.IsStale says whether to read a run again.
