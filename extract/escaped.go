@@ -13,7 +13,7 @@ type escapedLog struct{ outer, inner []byte }
 
 // cutEscaped reports whether a line holds such a log, and if so sets log.
 func cutEscaped(l *format.Line, log *escapedLog) bool {
-	if len(l.Text) < structured.ShortestEscaped || isClusterLog(l.File.Kind) {
+	if isClusterLog(l.File.Kind) {
 		return false
 	}
 	log.outer, log.inner = structured.CutEscaped(l.Text)

@@ -4,7 +4,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
-	"github.com/flakehouse/flakehouse/extract/table"
 	"github.com/flakehouse/flakehouse/internal/signature"
 )
 
@@ -15,10 +14,8 @@ type eventWriter struct {
 	batch   *eventBatch
 	err     error
 
-	// These are of the last row.
-	file   *format.File
-	format string
-	level  table.Level
+	// file is that of the last row, whose path need not be masked again.
+	file *format.File
 }
 
 func (w *eventWriter) add(l *format.Line, id signature.ID) {
@@ -33,14 +30,11 @@ func (w *eventWriter) add(l *format.Line, id signature.ID) {
 		w.file = l.File
 		b.artifact.set(row, []byte(safeText(l.File.Path)))
 	}
-	if row == 0 || l.Format != w.format || l.Level != w.level {
-		w.format, w.level = l.Format, l.Level
-		b.format.set(row, []byte(l.Format))
-		b.level.set(row, []byte(l.Level))
-	}
+	b.format.set(row, []byte(l.Format))
+	b.level.set(row, []byte(l.Level))
 	if len(l.Component) > 0 {
 		b.component.set(row, l.Component)
-	} else if row == 0 || string(b.component.last) != l.File.Component {
+	} else {
 		b.component.set(row, []byte(l.File.Component))
 	}
 	b.line.set(row, l.Number)

@@ -48,7 +48,6 @@ func (r *router) flush() {
 	if r.pending.rewritten {
 		rec.lookup = r.masker.lookUp(rec.Text)
 	}
-	grave := rec.Level == table.Warning || format.IsGrave(rec.Level)
 	// Components of a cluster use levels faithfully; the installer and scripts do not.
 	judgeByWords := rec.Level == "" || rec.Format != format.Klog && !isClusterLog(f.Kind)
 	rec.Text = r.masker.mask(rec.Text, &rec.lookup)
@@ -66,7 +65,7 @@ func (r *router) flush() {
 	if !rec.Known && rec.Origin != format.FromRunner {
 		r.lastWord = nil
 	}
-	isClue := rec.Role != "" || rec.Fault || !rec.Known && (grave || judgeByWords && rec.troubled)
+	isClue := rec.Role != "" || rec.Fault || !rec.Known && (format.IsTrouble(rec.Level) || judgeByWords && rec.troubled)
 	if r.transcribes {
 		if t := f.Transcribe(message); t != nil {
 			t.Line, t.ID, t.Origin, t.IsError, t.IsWarning = rec.Number, id, rec.Origin, format.IsGrave(rec.Level), rec.Level == table.Warning

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
-	"github.com/flakehouse/flakehouse/extract/table"
 )
 
 // watcherSet has a bit for each format that has a watcher, in their order.
@@ -121,7 +120,7 @@ func (w *watchers) show(l *format.Line, cued watcherSet) {
 		w.lineFormat, w.byFormat = l.Format, w.index.byFormat[l.Format]
 	}
 	waiting := w.present & (w.busy | w.byFormat | cued)
-	if l.Barrier || l.Continues || l.Level == table.Warning || format.IsGrave(l.Level) {
+	if l.Barrier || l.Continues || format.IsTrouble(l.Level) {
 		waiting = w.present
 	}
 	text, level, lineFormat := l.Text, l.Level, l.Format

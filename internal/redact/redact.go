@@ -8,7 +8,6 @@ package redact
 import (
 	"slices"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"github.com/flakehouse/flakehouse/internal/literals"
@@ -19,20 +18,13 @@ const Mask = "[REDACTED]"
 
 // String returns s with its secrets masked.
 func String(s string) string {
-	if s == "" {
-		return s
-	}
-	found := scans.Get().(*scan)
-	defer func() { *found = scan{}; scans.Put(found) }()
-	found.text = s
+	found := scan{text: s}
 	found.run(patternsInUse.Load())
 	if found.secrets == nil {
 		return s
 	}
 	return string(found.masked())
 }
-
-var scans = sync.Pool{New: func() any { return new(scan) }}
 
 // Block masks the records of one log in order, and so follows a secret that spans
 // records, such as a private key or a value on the line after its name.

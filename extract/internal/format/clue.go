@@ -60,10 +60,7 @@ func (f *File) AddClue(clue *Clue) {
 // Note adds a clue that a parser made from structure. in is a segment of this
 // file, or nil for the current one.
 func (f *File) Note(in *Segment, clue *Clue) {
-	if !utf8.ValidString(clue.Text) {
-		clue.Text = strings.ToValidUTF8(clue.Text, "\uFFFD")
-	}
-	clue.Text = redact.String(clue.Text)
+	clue.Text = redact.String(strings.ToValidUTF8(clue.Text, "\uFFFD"))
 	f.NoteMasked(in, clue)
 }
 

@@ -48,6 +48,9 @@ func LevelOf(word []byte) table.Level {
 // IsGrave reports whether the level is error or fatal.
 func IsGrave(level table.Level) bool { return level == table.Error || level == table.Fatal }
 
+// IsTrouble reports whether the level is warning or above.
+func IsTrouble(level table.Level) bool { return level == table.Warning || IsGrave(level) }
+
 // HasPrefix reports whether text starts with prefix. It does not allocate.
 func HasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix

@@ -39,6 +39,7 @@ type watcher struct {
 }
 
 var (
+	resultLine  = regexp.MustCompile(`^--- (PASS|FAIL|SKIP): (\S+) \((\d[\d.]*)(?:s| seconds)\)$`)
 	packageLine = regexp.MustCompile(`^(ok|FAIL) *[\t ](\S+)[\t ]+(?:\d[\d.]*s|\(cached\)|\[(?:build|setup) failed\])(?:\s|$)`)
 	summaryLine = regexp.MustCompile(`^=== FAIL: (\S+) (\S+)(?: \(re-run \d+\))? \((?:\d[\d.]*s|unknown)\)$`)
 )
@@ -144,24 +145,15 @@ func (w *watcher) endSummary() {
 	}
 }
 
-var outcomes = map[string]string{"PASS:": "pass", "FAIL:": "fail", "SKIP:": "skip"}
-
-// result reads "--- PASS: TestName (0.01s)". Old versions end it in " seconds)".
 func (w *watcher) result(l *format.Line, text []byte) bool {
-	label, rest := format.Word(text[len("--- "):])
-	name, rest := format.Word(rest)
-	took, isClosed := bytes.CutSuffix(rest, []byte(" seconds)"))
-	if !isClosed {
-		took, isClosed = bytes.CutSuffix(rest, []byte("s)"))
-	}
-	outcome := outcomes[string(label)]
-	if outcome == "" || len(name) == 0 || !isClosed || len(took) < 2 || took[0] != '(' || !format.IsDigit(took[1]) || len(bytes.Trim(took[1:], "0123456789.")) > 0 {
+	m := resultLine.FindSubmatch(text)
+	if m == nil {
 		return false
 	}
 	p := w.current()
 	// Without -v a test's output comes after its result.
-	w.speaker, w.afterResult = p.finish(string(name), outcome, format.Seconds(string(took[1:])+"s"), l.Number), true
-	l.Known = outcome != "fail"
+	w.speaker, w.afterResult = p.finish(string(m[2]), strings.ToLower(string(m[1])), format.Seconds(string(m[3])+"s"), l.Number), true
+	l.Known = string(m[1]) != "FAIL"
 	if len(p.tests) >= mostWaiting {
 		p.report("", false)
 	}

@@ -1,7 +1,6 @@
 package pytest
 
 import (
-	"bytes"
 	"cmp"
 	"regexp"
 	"strings"
@@ -109,13 +108,7 @@ func (s *session) startFailure(title string, line int64) {
 	s.failures = append(s.failures, &failure{title: title, line: line})
 }
 
-// placeOf reads "tests/test_cart.py:12: ".
-func placeOf(text []byte) (path []byte, found bool) {
-	word, _ := format.Word(text)
-	stem, rest, found := bytes.Cut(word, []byte(".py:"))
-	after := bytes.TrimLeft(rest, "0123456789")
-	return word[:min(len(word), len(stem)+len(".py"))], found && len(stem) > 0 && len(after) < len(rest) && format.HasPrefix(after, ":")
-}
+var place = regexp.MustCompile(`^(\S+\.py):\d+:`)
 
 func (f *failure) add(l *format.Line) {
 	f.output.Add(l.Text, l.Number)
@@ -130,8 +123,8 @@ func (f *failure) add(l *format.Line) {
 	if f.inError = isError; isError || format.Indented(l.Text) {
 		return
 	}
-	if path, found := placeOf(l.Text); found {
-		f.path = cmp.Or(f.path, string(path))
+	if m := place.FindSubmatch(l.Text); m != nil {
+		f.path = cmp.Or(f.path, string(m[1]))
 	} else if f.path == "" && exception.Match(l.Text) || format.HasAnyPrefix(l.Text, "Expected:", "Expected nothing", "UNEXPECTED EXCEPTION: ") {
 		// Neither --tb=native nor a doctest marks its error with an E.
 		f.message = string(l.Text)

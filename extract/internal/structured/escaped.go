@@ -9,13 +9,11 @@ import (
 // headers are how the lines of an escaped log start.
 var headers = []string{"level=", `time="`, `time=\"`, "INFO ", "DEBUG ", "WARNING ", "ERROR ", "FATAL "}
 
-// ShortestEscaped is the length of the shortest line in which a log is looked for.
-const ShortestEscaped = 100
-
 // CutEscaped finds a whole log within one line, as Hive and Ansible print the installer's.
 // It returns that log with its newlines, and the line without it. Both are copies.
 func CutEscaped(text []byte) (outer, inner []byte) {
-	if len(text) < ShortestEscaped {
+	const shortest = 100
+	if len(text) < shortest {
 		return nil, nil
 	}
 	newline, escaped := "\n", bytes.IndexByte(text, '\n') < 0

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
-	"github.com/flakehouse/flakehouse/extract/table"
 )
 
 const (
@@ -47,7 +46,7 @@ func (w *watcher) scan(l *format.Line) (isPrompt bool) {
 		}
 	}
 	w.set.message(text, try)
-	if l.Level == table.Warning || format.IsGrave(l.Level) {
+	if format.IsTrouble(l.Level) {
 		for _, p := range w.set.byLevel {
 			w.try(l, p, text)
 		}
