@@ -65,6 +65,7 @@ func TestFilterKeepsToCellsAndBlanksSortLast(t *testing.T) {
 		b.Open(server.URL + "?" + query)
 		b.Expect(names, want)
 	}
+	b.Open(server.URL + "?t.sort=Runs") // unfolded, with an empty filter, whichever case came last
 	b.Do(chromedp.SendKeys(chromedp.CSS("input"), "absent"))
 	b.Expect(`document.querySelector(".status").textContent`, "None of 4 rows match the filter “absent”.")
 }
