@@ -109,6 +109,9 @@ func (r *router) route(group []lines.Line) {
 }
 
 func (r *router) take(l *line) {
+	if l.Barrier {
+		l.RetryYear()
+	}
 	text := l.Text
 	if !l.found {
 		l.cues = r.watchers.index.of(r.x.run, text, r.watchers.present)

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/google/go-cmp/cmp"
@@ -95,5 +96,20 @@ func TestCuesAndPeelingAheadChangeNoRow(t *testing.T) {
 func TestEveryWatcherHasItsBit(t *testing.T) {
 	if n := len(allCues().watch); n > len(watchers{}.list) {
 		t.Errorf("%d formats have a watcher", n)
+	}
+}
+
+func TestADocumentGivesItsYearToTheLineRightAfterIt(t *testing.T) {
+	const document = `{
+    "kind": "Event",
+    "metadata": {"name": "pull"},
+    "lastTimestamp": "2025-03-09T11:59:00Z"
+}
+`
+	for _, next := range []string{"I0309 12:00:01.000000       1 sync.go:24] synced", "Mar 09 12:00:01 node-1 kubelet[12]: synced"} {
+		events := readRows(t, txtar.File{Name: "a.log", Data: []byte(document + next + "\n")}, false).Events
+		if got := events[len(events)-1]; got.Message != "synced" || !got.TS.Equal(time.Date(2025, time.March, 9, 12, 0, 1, 0, time.UTC)) {
+			t.Errorf("%s became %+v", next, got)
+		}
 	}
 }

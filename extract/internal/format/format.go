@@ -83,7 +83,7 @@ type Line struct {
 	// Fragment says that a header put the line in File.Held, to wait for its rest.
 	Fragment bool
 	// Barrier says that every watcher must see the line before the next is peeled, which is otherwise done some lines
-	// ahead. A header sets it if it has left a note in the run's State, or lacks a year that a watcher may yet find.
+	// ahead. A header sets it if it has left a note in the run's State. So does SetYearless, while the run has no year.
 	Barrier bool
 	// Known keeps the line out of the evidence, because its parser reports it in a better form or it is harmless.
 	Known bool
@@ -98,13 +98,15 @@ type Line struct {
 
 	// Scratch is for a header that has to rewrite Text.
 	Scratch []byte
+
+	yearless yearless
 }
 
 // Reset makes l the next line of its file, before any header is peeled.
 func (l *Line) Reset(text []byte, number int64) {
 	l.Number, l.Text, l.Time, l.Format, l.Level, l.Component = number, text, 0, Text, "", nil
 	l.Opened, l.Continues, l.Fragment, l.Known, l.Fault, l.Role, l.Subject = false, false, false, false, false, "", ""
-	l.Barrier, l.Origin = false, FromProgram
+	l.Barrier, l.Origin, l.yearless.month = false, FromProgram, 0
 }
 
 // Origin says who printed a line.

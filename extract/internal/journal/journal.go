@@ -44,11 +44,8 @@ func peelShort(l *format.Line) bool {
 	if !peelSource(l, rest[used+1:], false) {
 		return false
 	}
-	if at := clock.Near(l.File.Run.Anchor, month, day, ofDay); at != 0 {
-		l.Time = at
-	} else {
+	if !l.SetYearless(month, day, ofDay) {
 		format.State[yearless](l.File.Run).latest = int64(day)*(24*time.Hour).Microseconds() + ofDay
-		l.Barrier = true
 	}
 	return true
 }

@@ -41,8 +41,7 @@ func peel(l *format.Line) bool {
 	}
 	// A time in front is better: it has a year and a zone.
 	if l.Time == 0 {
-		l.Time = clock.Near(l.File.Run.Anchor, date/100, date%100, ofDay)
-		l.Barrier = l.Time == 0
+		l.SetYearless(date/100, date%100, ofDay)
 	}
 	if len(l.Component) == 0 && l.File.Component == "" {
 		source := text[bytes.LastIndexByte(text[:end], ' ')+1 : end]
