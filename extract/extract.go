@@ -23,6 +23,7 @@ import (
 	"github.com/flakehouse/flakehouse/extract/internal/testrun"
 	"github.com/flakehouse/flakehouse/extract/table"
 	"github.com/flakehouse/flakehouse/internal/ci"
+	"github.com/flakehouse/flakehouse/internal/resources"
 )
 
 // File is one file of a run.
@@ -63,7 +64,8 @@ var ErrUnfinished = errors.New("the run has not finished")
 // A damaged file is no error: it becomes an artifacts row that says so. An
 // error means that a file could not be fetched, and the run must be left out.
 func Run(ctx context.Context, in Input, opt Options, events func(arrow.RecordBatch) error) (*table.Rows, error) {
-	defer takeCore()()
+	ctx, release := resources.TakeCore(ctx)
+	defer release()
 	opt = opt.withDefaults()
 	build, err := in.build(ctx)
 	if err != nil {

@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"runtime"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 	"github.com/flakehouse/flakehouse/extract/internal/lines"
 	"github.com/flakehouse/flakehouse/internal/decode"
+	"github.com/flakehouse/flakehouse/internal/resources"
 )
 
 const (
@@ -20,32 +18,6 @@ const (
 	blockBytes = 256 << 10
 	mostBlocks = 8
 )
-
-var (
-	// runsInProgress counts the calls of Run, each of which keeps a core busy.
-	runsInProgress atomic.Int64
-	// lastCrowded is when they last took every core, in nanoseconds since 1970.
-	lastCrowded atomic.Int64
-)
-
-func isCrowded() bool { return runsInProgress.Load() >= int64(runtime.GOMAXPROCS(0)) }
-
-// takeCore counts a run until the function that it returns is called.
-func takeCore() (release func()) {
-	runsInProgress.Add(1)
-	return func() {
-		if runtime.GOMAXPROCS(0) > 1 && isCrowded() {
-			lastCrowded.Store(time.Now().UnixNano())
-		}
-		runsInProgress.Add(-1)
-	}
-}
-
-// hasSpareCore allows for a caller that has rows to write between two runs.
-func hasSpareCore() bool {
-	const betweenRuns = 500 * time.Millisecond
-	return !isCrowded() && time.Since(time.Unix(0, lastCrowded.Load())) > betweenRuns
-}
 
 // scout reads a large file ahead of its parser, on a core that no other run needs. It takes over the
 // reading and inflating, and puts the signatures of the coming lines in the cache. The parser must see
@@ -73,7 +45,7 @@ type block struct {
 func (s *scout) Read(p []byte) (int, error) {
 	if s.ready == nil {
 		n, err := s.source.Read(p)
-		if s.read += int64(n); s.read >= scoutFrom && err == nil && hasSpareCore() && (s.inflates || n > 0 && !decode.IsBinary(p[:n])) {
+		if s.read += int64(n); s.read >= scoutFrom && err == nil && resources.HasSpareCore() && (s.inflates || n > 0 && !decode.IsBinary(p[:n])) {
 			s.start()
 		}
 		return n, err
@@ -103,7 +75,7 @@ func (s *scout) start() {
 				return
 			case b := <-s.free:
 				// The parser must never wait for a preview.
-				if b.fill(s.source); len(s.ready) > 1 && hasSpareCore() {
+				if b.fill(s.source); len(s.ready) > 1 && resources.HasSpareCore() {
 					preview.read(b.data)
 				}
 				if s.ready <- b; b.err != nil {

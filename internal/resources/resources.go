@@ -1,5 +1,6 @@
 // Package resources shares a container's memory between Go and DuckDB. Each would
 // otherwise size itself by the node's cores, as if it had the memory to itself.
+// It also counts the cores that are busy with runs.
 package resources
 
 import (

@@ -21,6 +21,7 @@ import (
 	"github.com/flakehouse/flakehouse/internal/diagnose"
 	"github.com/flakehouse/flakehouse/internal/lake"
 	"github.com/flakehouse/flakehouse/internal/redact"
+	"github.com/flakehouse/flakehouse/internal/resources"
 	"github.com/flakehouse/flakehouse/pipeline/internal/provider"
 	"github.com/flakehouse/flakehouse/pipeline/internal/source"
 )
@@ -161,6 +162,8 @@ func (r *reader) write(ctx context.Context, src *source.Source, task Task) error
 		return err
 	}
 	defer release()
+	ctx, releaseCore := resources.TakeCore(ctx) // diagnosing and writing keep it as busy as parsing
+	defer releaseCore()
 	var salvaged salvage
 	if isStuck {
 		input = salvaged.tolerate(input)
