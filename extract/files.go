@@ -33,7 +33,9 @@ type extraction struct {
 	installers *Installers
 
 	budget budget
-	clues  int
+	// head is the start of the file being read. Its stream keeps that only until the first read.
+	head  []byte
+	clues int
 	// fetched counts the files that were downloaded; lost is set once one could not be.
 	fetched int64
 	lost    bool
@@ -111,7 +113,8 @@ func (x *extraction) decode(f *format.File, content io.Reader, depth int) {
 		return outer
 	})
 	if err == nil {
-		f.Head = stream.Head
+		x.head = append(x.head[:0], stream.Head...)
+		f.Head = x.head
 		err = x.parseSafely(f, stream, depth)
 		f.Head = nil
 	}
