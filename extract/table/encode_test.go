@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-func TestEncodeAgreesWithArrowsBuilders(t *testing.T) {
+func TestEncodeAgreesWithArrowsReadingOfTheSameRowsAsJSON(t *testing.T) {
 	type row struct {
 		Text     string    `col:"text" json:"text,omitzero"`
 		Count    int64     `col:"count" json:"count"`
