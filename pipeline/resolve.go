@@ -43,7 +43,7 @@ func (r foundRun) address() string { return r.src.URL(r.ref.Key) }
 
 // id returns the run's id in any lake. Outside CI it reads the whole run to hash it.
 func (r foundRun) id(ctx context.Context) (string, error) {
-	identity, err := r.src.Identify(ctx, r.ref)
+	identity, err := r.src.Identify(ctx, r.ref, nil)
 	return identity.ID, err
 }
 
@@ -51,7 +51,7 @@ func (r foundRun) id(ctx context.Context) (string, error) {
 func (r foundRun) open(ctx context.Context) (*source.Run, error) {
 	how := source.Reading{AllowUnfinished: true}
 	if source.MayBePacked(r.ref) {
-		identity, err := r.src.Identify(ctx, r.ref)
+		identity, err := r.src.Identify(ctx, r.ref, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -51,14 +51,14 @@ func (p *planner) name(ctx context.Context, src *source.Source, task *Task) (out
 		return Tally{Counts: Counts{Known: 1}}, false
 	}
 	identity := src.Glance(task.Ref)
-	fingerprint, err := src.Fingerprint(ctx, task.Ref)
+	fingerprint, listed, err := src.Fingerprint(ctx, task.Ref)
 	id, unchanged := p.ledger.byFingerprint[fingerprint]
 	switch {
 	case err != nil:
 	case unchanged && task.Identity == nil && (!p.job.Again || !source.MayBePacked(task.Ref)):
 		identity = identityOf(p.ledger.entries[id])
 	default:
-		identity, err = src.Identify(ctx, task.Ref)
+		identity, err = src.Identify(ctx, task.Ref, listed)
 	}
 	if task.FailedNights = p.nightsOf(src, *task, identity); err != nil && (identity.ID == "" || task.FailedNights < p.job.stuckNights()) {
 		return p.leftOut(src, *task, src.Glance(task.Ref), err), false

@@ -27,7 +27,8 @@ func (s *Source) Glance(ref provider.Ref) provider.Identity {
 }
 
 // Identify reads as little as it can to name a run. With an error it returns what it could learn.
-func (s *Source) Identify(ctx context.Context, ref provider.Ref) (provider.Identity, error) {
+// listed is what Fingerprint returned, or nil.
+func (s *Source) Identify(ctx context.Context, ref provider.Ref, listed []provider.Object) (provider.Identity, error) {
 	if ref.Identity != nil {
 		return *ref.Identity, nil
 	}
@@ -38,12 +39,12 @@ func (s *Source) Identify(ctx context.Context, ref provider.Ref) (provider.Ident
 	if identity.ID != "" || err != nil {
 		return identity, err
 	}
-	return s.identifyContent(ctx, ref)
+	return s.identifyContent(ctx, ref, listed)
 }
 
 // identifyContent hashes a run's files without their names, so that a copy or
 // a renamed file is the same run.
-func (s *Source) identifyContent(ctx context.Context, ref provider.Ref) (provider.Identity, error) {
+func (s *Source) identifyContent(ctx context.Context, ref provider.Ref, listed []provider.Object) (provider.Identity, error) {
 	run, err := s.providerOf(ref).Describe(ctx, ref)
 	if err != nil {
 		return provider.Identity{}, err
@@ -51,17 +52,23 @@ func (s *Source) identifyContent(ctx context.Context, ref provider.Ref) (provide
 	if s.tree == nil {
 		return provider.Identity{}, fmt.Errorf("%s has no job and build to be named by", s.URL(ref.Key))
 	}
-	objects, err := s.tree.Objects(ctx, run.Ref, func(path string) bool { return isDocument(run.Build, path) || isRead(run.Build, path) })
-	if err != nil {
-		return provider.Identity{}, err
+	if listed == nil || run.Ref.Key != ref.Key {
+		if listed, err = s.listAll(ctx, run.Ref); err != nil {
+			return provider.Identity{}, err
+		}
 	}
-	sums := make([]string, len(objects))
-	for i, object := range objects {
-		if sums[i] = object.Path; !extract.IsSecret(object.Path) {
-			if sums[i], err = s.hash(ctx, object.Key); err != nil {
+	var sums []string
+	for _, object := range listed {
+		if !isDocument(run.Build, object.Path) && !isRead(run.Build, object.Path) {
+			continue
+		}
+		sum := object.Path
+		if !extract.IsSecret(object.Path) {
+			if sum, err = s.hash(ctx, object.Key); err != nil {
 				return provider.Identity{}, err
 			}
 		}
+		sums = append(sums, sum)
 	}
 	slices.Sort(sums)
 	return provider.Identity{ID: fmt.Sprintf("logs-%016x", xxh3.HashString(strings.Join(sums, "\n")))}, nil
@@ -86,21 +93,24 @@ func (s *Source) hash(ctx context.Context, key string) (string, error) {
 }
 
 // Fingerprint lets a later ingest know, without reading a run, that it has seen it as it is.
-// It is empty where naming the run costs no more than that.
-func (s *Source) Fingerprint(ctx context.Context, ref provider.Ref) (string, error) {
+// It is empty where naming the run costs no more than that. The run's files come with it, if it had to list them.
+func (s *Source) Fingerprint(ctx context.Context, ref provider.Ref) (_ string, listed []provider.Object, err error) {
 	if !ref.Changing && (s.Glance(ref).ID != "" || !s.Remote()) {
-		return "", nil
+		return "", nil, nil
 	}
 	hash := xxh3.New()
 	fmt.Fprintln(hash, s.URL(ref.Key))
 	if ref.Changing {
-		objects, err := s.tree.Objects(ctx, ref, func(string) bool { return true })
-		if err != nil {
-			return "", err
+		if listed, err = s.listAll(ctx, ref); err != nil {
+			return "", nil, err
 		}
-		for _, object := range objects {
+		for _, object := range listed {
 			fmt.Fprintf(hash, "%q %d %s\n", object.Path, object.Size, object.Version)
 		}
 	}
-	return fmt.Sprintf("%016x", hash.Sum64()), nil
+	return fmt.Sprintf("%016x", hash.Sum64()), listed, nil
+}
+
+func (s *Source) listAll(ctx context.Context, ref provider.Ref) ([]provider.Object, error) {
+	return s.tree.Objects(ctx, ref, func(string) bool { return true })
 }

@@ -47,7 +47,7 @@ func findIDs(t *testing.T, address string, filter Filter) []string {
 	src, refs, _ := find(t, address, filter)
 	var ids []string
 	for _, ref := range refs {
-		identity, err := src.Identify(t.Context(), ref)
+		identity, err := src.Identify(t.Context(), ref, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
