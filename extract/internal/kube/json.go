@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"strconv"
@@ -10,7 +11,10 @@ import (
 )
 
 // readJSON reads objects, lists and arrays of objects, one after another. A list's items stream.
-func (d *document) readJSON(r io.Reader) error { return d.readJSONFrom(r, 0) }
+func (d *document) readJSON(r io.Reader) error {
+	defer d.backlog.finish()
+	return d.readJSONFrom(r, 0)
+}
 
 // readJSONFrom reads a document that has that many lines of the file before it.
 func (d *document) readJSONFrom(r io.Reader, linesBefore int64) error {
@@ -50,20 +54,27 @@ func (j *jsonReader) item() error {
 }
 
 func (j *jsonReader) parse(value []byte, kind string, line int64) {
+	value = bytes.Clone(value)
+	j.backlog.queue(len(value), func() func() { return j.parseJSON(value, kind, line) })
+}
+
+func (d *document) parseJSON(value []byte, kind string, line int64) (add func()) {
 	o := object{Kind: kind}
 	if err := jsondoc.Unmarshal(value, &o); err == nil {
-		j.add(&o, line)
-		return
+		return func() { d.add(&o, line) }
 	}
 	// Other kinds use the same field names for other things.
 	var named struct {
 		Kind     string    `json:"kind"`
 		Metadata *struct{} `json:"metadata"`
 	}
-	if _ = jsondoc.Unmarshal(value, &named); givesRows(named.Kind) {
-		j.file.Damaged("the %s on line %d has a field of the wrong type", named.Kind, line)
+	_ = jsondoc.Unmarshal(value, &named)
+	return func() {
+		if givesRows(named.Kind) {
+			d.file.Damaged("the %s on line %d has a field of the wrong type", named.Kind, line)
+		}
+		d.passOver(named.Kind, named.Metadata != nil)
 	}
-	j.passOver(named.Kind, named.Metadata != nil)
 }
 
 // topObject streams "items", and gathers the other members in case it is a single object.

@@ -90,7 +90,7 @@ func startsManifest(line []byte) bool {
 }
 
 func read(f *format.File, r io.Reader) error {
-	d := &document{file: f}
+	d := &document{file: f, backlog: new(backlog)}
 	var err error
 	if isJSON(f.Head) {
 		err = d.readJSON(r)

@@ -80,6 +80,8 @@ type status struct {
 // document is one JSON or YAML file, or one within a log.
 type document struct {
 	file *format.File
+	// backlog is nil within a log, where an object must be added before the lines that follow it.
+	backlog *backlog
 	// used, unused and secrets count its objects.
 	used, unused, secrets int
 }

@@ -18,6 +18,7 @@ func (d *document) readYAML(r io.Reader) error {
 		}
 	})
 	s.endDocument()
+	d.backlog.finish()
 	if report.Cut > 0 {
 		d.file.Damaged("lines cut for their length (limits.line_bytes): %d", report.Cut)
 	}
@@ -124,22 +125,32 @@ func (s *yamlSplitter) endDocument() {
 	s.inItems, s.isList = false, false
 }
 
+// parse queues an object, and empties it for the next.
 func (s *yamlSplitter) parse(o *yamlObject) {
-	defer func() { *o = yamlObject{text: o.text[:0], indents: o.indents[:0]} }()
-	limits := s.file.Run.Limits
+	if len(bytes.TrimSpace(o.text)) > 0 {
+		whole := *o
+		whole.text = bytes.Clone(o.text)
+		s.backlog.queue(len(o.text), func() func() { return s.parseYAML(&whole) })
+	}
+	*o = yamlObject{text: o.text[:0], indents: o.indents[:0]}
+}
+
+func (d *document) parseYAML(o *yamlObject) (add func()) {
+	limits := d.file.Run.Limits
 	switch {
-	case len(bytes.TrimSpace(o.text)) == 0:
 	case o.tooDeep:
-		s.file.Damaged("line %d: %v", o.line, format.TooDeep(limits))
+		return func() { d.file.Damaged("line %d: %v", o.line, format.TooDeep(limits)) }
 	case o.kind != "" && !givesRows(o.kind):
-		s.passOver(o.kind, bytes.HasPrefix(o.text, []byte("metadata:")) || format.Contains(o.text, "\nmetadata:"))
+		return func() {
+			d.passOver(o.kind, bytes.HasPrefix(o.text, []byte("metadata:")) || format.Contains(o.text, "\nmetadata:"))
+		}
 	case len(o.text) > limits.LineBytes:
-		s.file.Damaged("the object on line %d is larger than %d bytes (limits.line_bytes)", o.line, limits.LineBytes)
-	default:
-		if parsed := new(object); parseFlat(o.text, parsed) || yaml.Unmarshal(o.text, parsed) == nil {
-			s.add(parsed, o.line)
-		} else {
-			s.file.Damaged("the object on line %d is cut off or is invalid YAML", o.line)
+		return func() {
+			d.file.Damaged("the object on line %d is larger than %d bytes (limits.line_bytes)", o.line, limits.LineBytes)
 		}
 	}
+	if parsed := new(object); parseFlat(o.text, parsed) || yaml.Unmarshal(o.text, parsed) == nil {
+		return func() { d.add(parsed, o.line) }
+	}
+	return func() { d.file.Damaged("the object on line %d is cut off or is invalid YAML", o.line) }
 }
