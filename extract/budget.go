@@ -18,7 +18,7 @@ const inflateRatioFrom = 32 << 20
 type budget struct {
 	ctx    context.Context
 	limits format.Limits
-	// The counts of bytes are atomic, as a scout may fetch while the parser inflates a member.
+	// The counts of bytes are atomic, as a file may be fetched and inflated on different cores.
 	runBytes, stored, inflated atomic.Int64
 	members                    int
 	fetchErr                   atomic.Pointer[error]

@@ -69,9 +69,7 @@ func (x *extraction) read(file wantedFile) error {
 	}
 	defer body.Close()
 	x.fetched++
-	ahead := &scout{source: body, installers: x.installers}
-	defer ahead.close()
-	x.decode(f, x.budget.begin(x.ctx, ahead, x.run.Limits), 0)
+	x.decode(f, x.budget.begin(x.ctx, body, x.run.Limits), 0)
 	if _, isLost := errors.AsType[ci.Lost](x.budget.fetchFailure()); isLost { // its row says how far it got
 		x.lost = true
 		return x.events.err
@@ -103,11 +101,10 @@ func (x *extraction) decode(f *format.File, content io.Reader, depth int) {
 	outer, futureTimes := &counter{r: content}, x.run.FutureTimes
 	stream := new(decode.Stream)
 	defer stream.Close()
-	ahead := scout{installers: x.installers}
+	var ahead scout
 	err := stream.Open(outer, func(inflated io.Reader) io.Reader {
 		if depth == 0 && ahead.source == nil {
-			ahead.source, ahead.inflates = inflated, true
-			inflated = &ahead
+			ahead.source, inflated = inflated, &ahead
 		}
 		outer = &counter{r: x.budget.meter(inflated)}
 		return outer

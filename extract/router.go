@@ -64,7 +64,9 @@ func (x *extraction) readLog(f *format.File, text io.Reader, fixedLine int64) er
 	r.masker.reset(x.installers)
 	f.Flush, f.EndOnError = r.flush, r.endOnError
 	r.watchers.start(f)
-	report, err := lines.Read(stopOn(&x.events.err, text), lines.Options{Longest: x.run.Limits.LineBytes, Splitter: splitter}, r.route)
+	report, err := lines.Read(text, lines.Options{
+		Longest: x.run.Limits.LineBytes, Splitter: splitter, Preview: previewFor(x.installers), Stop: func() error { return x.events.err },
+	}, r.route)
 	r.end()
 	if report.Cut > 0 {
 		f.Damaged("lines cut at %d bytes (limits.line_bytes): %d", x.run.Limits.LineBytes, report.Cut)
@@ -76,15 +78,6 @@ func (x *extraction) readLog(f *format.File, text io.Reader, fixedLine int64) er
 		f.Remark("lines that repeat another file of the run, which has their rows: %d", r.echo.dropped)
 	}
 	return err
-}
-
-func stopOn(failure *error, r io.Reader) io.Reader {
-	return readerFunc(func(p []byte) (int, error) {
-		if *failure != nil {
-			return 0, *failure
-		}
-		return r.Read(p)
-	})
 }
 
 func (r *router) route(group []lines.Line) {

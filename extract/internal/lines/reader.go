@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"github.com/flakehouse/flakehouse/internal/resources"
 )
 
 const bufferBytes = 256 << 10
@@ -27,6 +29,11 @@ type Options struct {
 	Longest int
 	// Splitter puts lost newlines back. It may be nil.
 	Splitter *Splitter
+	// Preview, if not nil, lets a long text be read on a spare core. While that core is
+	// ahead, it shows lines to Preview before they are delivered.
+	Preview func([]Line)
+	// Stop is asked now and then, between deliveries. Its error ends the reading. It may be nil.
+	Stop func() error
 }
 
 // Line is one clean line. Lines that were split apart share their number.
@@ -54,33 +61,64 @@ type Report struct {
 func Read(r io.Reader, opt Options, deliver func([]Line)) (Report, error) {
 	m := memories.Get().(*memory)
 	defer memories.Put(m)
-	s := scanner{Options: opt, deliver: deliver, newline: '\n', collapsedFrom: math.MaxInt, group: m.group[:0], cleaned: m.cleaned[:0]}
-	buffer, filled := m.buffer[:], 0
-	for first := true; ; first = false {
-		n, err := Fill(r, buffer[filled:])
-		filled += n
-		if first {
-			s.look(buffer[:filled])
+	s := &scanner{Options: opt, deliver: deliver, source: r, buffer: m.buffer[:], newline: '\n', collapsedFrom: math.MaxInt, group: m.group[:0], cleaned: m.cleaned[:0]}
+	err := s.readAll()
+	return s.Report, err
+}
+
+func (s *scanner) readAll() error {
+	s.fill()
+	s.look(s.buffer[:s.filled])
+	for {
+		if s.Preview != nil && s.filled >= aheadFrom && resources.HasSpareCore() {
+			return s.readAhead()
 		}
-		if err != nil {
-			s.lines(buffer[:filled])
-			if errors.Is(err, io.EOF) {
-				err = nil
-			}
-			return s.Report, err
+		if !s.next() {
+			return s.failure()
 		}
-		whole := bytes.LastIndexByte(buffer, s.newline) + 1
-		if whole == 0 && (s.dropping || filled >= opt.Longest) {
-			s.lines(buffer)
-			s.dropping, filled = true, 0
-			continue
-		}
-		s.lines(buffer[:whole])
-		filled = copy(buffer, buffer[whole:])
-		if filled == len(buffer) {
-			buffer = append(buffer, make([]byte, min(len(buffer), opt.Longest+1-len(buffer)))...)
+		if err := s.stop(); err != nil {
+			return err
 		}
 	}
+}
+
+func (o *Options) stop() error {
+	if o.Stop == nil {
+		return nil
+	}
+	return o.Stop()
+}
+
+func (s *scanner) fill() {
+	n, err := Fill(s.source, s.buffer[s.filled:])
+	s.filled, s.err = s.filled+n, err
+}
+
+func (s *scanner) failure() error {
+	if errors.Is(s.err, io.EOF) {
+		return nil
+	}
+	return s.err
+}
+
+// next delivers the buffer's whole lines and fills it again. It returns false at the end of the text.
+func (s *scanner) next() bool {
+	if s.err != nil {
+		s.lines(s.buffer[:s.filled])
+		return false
+	}
+	if whole := bytes.LastIndexByte(s.buffer, s.newline) + 1; whole == 0 && (s.dropping || s.filled >= s.Longest) {
+		s.lines(s.buffer)
+		s.dropping, s.filled = true, 0
+	} else {
+		s.lines(s.buffer[:whole])
+		s.filled = copy(s.buffer, s.buffer[whole:])
+	}
+	if s.filled == len(s.buffer) {
+		s.buffer = append(s.buffer, make([]byte, min(len(s.buffer), s.Longest+1-len(s.buffer)))...)
+	}
+	s.fill()
+	return true
 }
 
 // Fill differs from io.ReadFull in keeping a clean end apart from a truncated stream.
@@ -97,6 +135,12 @@ type scanner struct {
 	Options
 	Report
 	deliver func([]Line)
+	source  io.Reader
+	// buffer starts with filled bytes that are not delivered yet. err is what came after them.
+	buffer []byte
+	filled int
+	err    error
+
 	newline byte
 	number  int64
 	// A line of collapsedFrom bytes is most of the log, and may have lost its newlines.

@@ -30,6 +30,19 @@ func largeLog(word string) string {
 	return log.String()
 }
 
+// largeList has events for several cores to parse, and two that are damaged.
+func largeList(start, event, separator, end string) string {
+	events := make([]string, 12_000)
+	for i := range events {
+		count := fmt.Sprint(i + 1)
+		if i%5000 == 4000 {
+			count = "[]"
+		}
+		events[i] = fmt.Sprintf(event, i, count)
+	}
+	return start + strings.Join(events, separator) + end
+}
+
 func onCores(t *testing.T, cores int, pairs ...string) formattest.Result {
 	t.Helper()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
@@ -45,6 +58,18 @@ func TestALargeFileGivesTheSameRowsOnOneCoreAsOnMany(t *testing.T) {
 		}
 		if at := slices.IndexFunc(many.Events, func(e table.Event) bool { return strings.Contains(e.Message, "hunter2") }); at >= 0 {
 			t.Errorf("%s: a secret is left in %q", name, many.Events[at].Message)
+		}
+	}
+}
+
+func TestALongListOfObjectsGivesTheSameRowsOnOneCoreAsOnMany(t *testing.T) {
+	for name, content := range map[string]string{
+		"events.yaml": largeList("items:\n", "- kind: Event\n  reason: Pulled\n  message: image %d\n  count: %s\n", "", ""),
+		"events.json": largeList("{\n\"items\": [", `{"kind": "Event", "reason": "Pulled", "message": "image %d", "count": %s}`, ",\n", "]}"),
+	} {
+		many, one := onCores(t, 64, name, content), onCores(t, 1, name, content)
+		if diff := cmp.Diff(one.Rows, many.Rows); diff != "" || len(one.KubeEvents) != 11_998 || one.Artifacts[0].Status != table.Partial {
+			t.Errorf("%s: %d events, %q: %s", name, len(one.KubeEvents), one.Artifacts[0].Problem, diff)
 		}
 	}
 }
