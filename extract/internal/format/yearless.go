@@ -19,7 +19,7 @@ func (l *Line) SetYearless(month, date int, ofDay int64) bool {
 	return false
 }
 
-// RetryYear is for the core, once the watchers have seen the lines before this one. They may have found the year there.
+// RetryYear gives the line its time if a watcher has found the year in the lines before it. The router calls it.
 func (l *Line) RetryYear() {
 	if y := l.yearless; y.month != 0 && l.Time == 0 {
 		l.Time = clock.Near(l.File.Run.Anchor, y.month, y.date, y.ofDay)

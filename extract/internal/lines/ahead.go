@@ -13,14 +13,15 @@ const (
 	// aheadFrom is the length of text for which a second core is worth starting.
 	aheadFrom  = 64 << 10
 	batchBytes = 24 << 10
-	// mostAhead bounds the bytes that wait for the parser, but for one group of very long lines.
+	// mostAhead bounds the bytes that wait for the parser. One group of very long lines may exceed it.
 	mostAhead   = 64 * batchBytes
 	mostBatches = mostAhead/batchBytes + 1
 )
 
-// batch is a copy of some lines.
+// batch is a copy of some groups of lines. The parser looks ahead within a group, so they must end where they did.
 type batch struct {
 	lines []Line
+	ends  []int
 	text  []byte
 	size  int
 }
@@ -36,17 +37,20 @@ func takeBatch() *batch {
 
 func (b *batch) recycle() {
 	if cap(b.text) <= 4*batchBytes {
-		b.lines, b.text, b.size = b.lines[:0], b.text[:0], 0
+		b.lines, b.ends, b.text, b.size = b.lines[:0], b.ends[:0], b.text[:0], 0
 		spareBatches.Put(b)
 	}
 }
 
-func (b *batch) add(l Line) {
-	b.size += len(l.Text) + len(l.Raw) + int(unsafe.Sizeof(l))
-	if l.Text = b.keep(l.Text); l.Raw != nil {
-		l.Raw = b.keep(l.Raw)
+func (b *batch) add(group []Line) {
+	for _, l := range group {
+		b.size += len(l.Text) + len(l.Raw) + int(unsafe.Sizeof(l))
+		if l.Text = b.keep(l.Text); l.Raw != nil {
+			l.Raw = b.keep(l.Raw)
+		}
+		b.lines = append(b.lines, l)
 	}
-	b.lines = append(b.lines, l)
+	b.ends = append(b.ends, len(b.lines))
 }
 
 func (b *batch) keep(text []byte) []byte {
@@ -55,8 +59,10 @@ func (b *batch) keep(text []byte) []byte {
 }
 
 func (b *batch) show(to func([]Line)) {
-	for group := range slices.Chunk(b.lines, GroupSize) {
-		to(group)
+	start := 0
+	for _, end := range b.ends {
+		to(b.lines[start:end])
+		start = end
 	}
 }
 
@@ -80,7 +86,9 @@ func (s *scanner) readAhead() error {
 		defer close(r.ready)
 		defer r.finish()
 		defer func() { crash = recover() }()
-		for s.deliver = r.add; !r.stopped && s.next(); {
+		s.deliver = r.add
+		for more := true; more && !r.stopped; {
+			more = s.next()
 		}
 	}()
 	defer func() {
@@ -105,13 +113,10 @@ func (r *relay) add(group []Line) {
 	if r.stopped {
 		return
 	}
-	for _, l := range group {
-		r.filling.add(l)
-	}
-	if r.filling.size < batchBytes {
+	if r.filling.add(group); r.filling.size < batchBytes {
 		return
 	}
-	// The parser must never wait for a preview.
+	// A preview pays only while the parser has other batches to work on.
 	if len(r.ready) > 1 && resources.HasSpareCore() {
 		r.filling.show(r.preview)
 	}

@@ -24,6 +24,7 @@ func readAll(text io.Reader, opt lines.Options) (all []string, report lines.Repo
 		for _, l := range group {
 			all = append(all, fmt.Sprint(l.Number, l.IsRed, string(l.Text), "|", string(l.Raw)))
 		}
+		all[len(all)-1] += " ends its group"
 	})
 	return all, report, err
 }
