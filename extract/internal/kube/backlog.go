@@ -6,10 +6,14 @@ import (
 	"github.com/flakehouse/flakehouse/internal/resources"
 )
 
-// batchBytes is how much text is worth handing to another core.
-const batchBytes = 16 << 10
+const (
+	// batchBytes is how much text is worth handing to another core.
+	batchBytes = 16 << 10
+	// largestBatch bounds the memory of those that wait. A larger one is parsed at once.
+	largestBatch = 256 << 10
+)
 
-// A parser may run on any goroutine. What it returns changes the document, and runs on that of the reader.
+// A parser may run on any goroutine. The function that it returns changes the document, so that runs on the one that queued it.
 type parser func() (add func())
 
 // backlog parses the objects of a document on spare cores, and adds them in their order.
@@ -30,7 +34,7 @@ func (b *backlog) queue(size int, parse parser) {
 	if b.size += size; b.size < batchBytes {
 		return
 	}
-	if !resources.HasSpareCore() {
+	if b.size > largestBatch || !resources.HasSpareCore() {
 		b.finish()
 		return
 	}
@@ -42,7 +46,7 @@ func (b *backlog) queue(size int, parse parser) {
 	}
 }
 
-// finish adds all that was queued.
+// finish adds all that was queued. It must not be called after a parser has panicked.
 func (b *backlog) finish() {
 	last := parseAll(b.take())
 	for _, done := range b.started {
@@ -60,7 +64,7 @@ func (b *backlog) take() []parser {
 
 func parseAll(batch []parser) (adds []func()) {
 	defer func() {
-		if bug := recover(); bug != nil { // the reader's goroutine reports it in the file's row
+		if bug := recover(); bug != nil { // raised again where it ends up in the file's row
 			adds = append(adds, func() { panic(bug) })
 		}
 	}()

@@ -40,3 +40,12 @@ func TestAParsersCrashIsRaisedInTheReaderAfterTheObjectsBeforeIt(t *testing.T) {
 	b.queue(batchBytes, func() func() { panic("bug") })
 	b.finish()
 }
+
+func TestLargeObjectsDoNotPileUp(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	var b backlog
+	added := false
+	if b.queue(largestBatch+1, func() func() { return func() { added = true } }); !added {
+		t.Error("it is still waiting")
+	}
+}

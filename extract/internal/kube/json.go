@@ -12,8 +12,9 @@ import (
 
 // readJSON reads objects, lists and arrays of objects, one after another. A list's items stream.
 func (d *document) readJSON(r io.Reader) error {
-	defer d.backlog.finish()
-	return d.readJSONFrom(r, 0)
+	err := d.readJSONFrom(r, 0)
+	d.backlog.finish()
+	return err
 }
 
 // readJSONFrom reads a document that has that many lines of the file before it.
