@@ -27,7 +27,7 @@ func (s *Source) Glance(ref provider.Ref) provider.Identity {
 }
 
 // Identify reads as little as it can to name a run. With an error it returns what it could learn.
-// listed is what Fingerprint returned, or nil.
+// listed holds the files that Fingerprint listed, or is nil.
 func (s *Source) Identify(ctx context.Context, ref provider.Ref, listed []provider.Object) (provider.Identity, error) {
 	if ref.Identity != nil {
 		return *ref.Identity, nil
