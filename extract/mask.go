@@ -16,7 +16,7 @@ var madeSafe = []string{"signature", "pattern", "sample", "excerpt"}
 
 // safeText makes text fit for a row: valid UTF-8, with no secret and no escape sequence.
 func safeText(text string) string {
-	if strings.Contains(text, "\x1b") || strings.Contains(text, "\r") || strings.Contains(text, "\x00") {
+	if strings.ContainsAny(text, "\x1b\r\x00") {
 		text = string(lines.Clean([]byte(text)))
 	}
 	if !utf8.ValidString(text) {

@@ -74,7 +74,8 @@ func AppendPattern(to, message []byte) []byte {
 			n++
 		}
 		if i > from {
-			w.previousFrom, w.previousTo, w.from, w.to, w.holds, w.afterHole = w.from, w.to, from, i, holds, holeEnd >= 0
+			w.previous = message[w.from:w.to]
+			w.from, w.to, w.holds, w.afterHole = from, i, holds, holeEnd >= 0
 			switch {
 			case !w.isVariable():
 				holeEnd = -1
@@ -133,7 +134,6 @@ const (
 	dash
 	slash
 	at
-	consonant
 )
 
 var classes = func() (table [256]class) {
@@ -156,9 +156,6 @@ var classes = func() (table [256]class) {
 		table[b] = separator
 	}
 	table[':'], table[','] = separator|listSeparator, separator|listSeparator
-	for _, b := range "bcdfghjklmnpqrstvwxz" {
-		table[b] |= consonant
-	}
 	table['.'] |= dot
 	table['-'] |= dash
 	table['/'] |= slash

@@ -4,14 +4,12 @@ import "bytes"
 
 // word is message[from:to], with what is needed to tell whether it varies.
 type word struct {
-	message                  []byte
-	from, to                 int
-	holds                    class
-	previousFrom, previousTo int
-	afterHole                bool
+	message   []byte
+	from, to  int
+	holds     class
+	previous  []byte
+	afterHole bool
 }
-
-func (w *word) previous() []byte { return w.message[w.previousFrom:w.previousTo] }
 
 func (w *word) isVariable() bool {
 	text := w.message[w.from:w.to]
@@ -22,7 +20,7 @@ func (w *word) isVariable() bool {
 		return !w.isCode(text)
 	case w.holds&at != 0:
 		return len(text) > 1
-	case w.holds&dot != 0 && (isHost(withoutStops(text), w.holds) || w.hasPort()):
+	case w.holds&dot != 0 && (isHost(bytes.TrimRight(text, ".")) || w.hasPort()):
 		return true
 	case w.holds&dash != 0 && hasGeneratedPart(text):
 		return true
@@ -36,35 +34,24 @@ func (w *word) isVariable() bool {
 	return w.namesSomeone()
 }
 
-// withoutStops drops the full stops after a word.
-func withoutStops(text []byte) []byte {
-	for len(text) > 0 && text[len(text)-1] == '.' {
-		text = text[:len(text)-1]
-	}
-	return text
-}
-
 // isNamedObject keeps "clusteroperator/etcd", "reason/SyncFailed" and "i/o" from being taken for paths.
 func isNamedObject(text []byte, holds class) bool {
-	if holds&digit != 0 {
-		return false
-	}
 	kind, _, _ := bytes.Cut(text, []byte("/"))
 	switch string(kind) {
 	case "clusteroperator", "clusteroperators", "co", "condition", "reason", "status", "i", "I", "ns":
-		return true
+		return holds&digit == 0
 	}
 	return false
 }
 
 // isCode reports whether a word with a digit says what went wrong, not to whom.
 func (w *word) isCode(text []byte) bool {
-	text = withoutStops(text)
+	text = bytes.TrimRight(text, ".")
 	if len(text) <= 3 && w.isExitCode() {
 		return true
 	}
 	if len(text) == 3 && (text[0] == '4' || text[0] == '5') && classes[text[1]]&classes[text[2]]&digit != 0 {
-		return announcesStatus(w.previous()) || startsReasonPhrase(w.message[w.to:])
+		return announcesStatus(w.previous) || startsReasonPhrase(w.message[w.to:])
 	}
 	if w.holds&(dot|dash|at) == 0 && text[0] >= 'A' && text[0] <= 'Z' && isErrorName(text) {
 		return true
@@ -77,11 +64,11 @@ func (w *word) isCode(text []byte) bool {
 }
 
 func (w *word) isExitCode() bool {
-	if string(w.previous()) != "status" && string(w.previous()) != "code" {
+	if string(w.previous) != "status" && string(w.previous) != "code" {
 		return false
 	}
 	before := bytes.TrimRight(w.message[:w.from], ": ")
-	before = before[:max(0, len(before)-len(w.previous()))]
+	before = before[:max(0, len(before)-len(w.previous))]
 	return bytes.HasSuffix(before, []byte("exit ")) || bytes.HasSuffix(before, []byte("exited with "))
 }
 
@@ -124,7 +111,7 @@ func isErrorName(text []byte) bool {
 }
 
 // isHost tells host and file names from API groups, class names and error codes with dots.
-func isHost(text []byte, holds class) bool {
+func isHost(text []byte) bool {
 	last := bytes.LastIndexByte(text, '.')
 	if last <= 0 || classes[text[last+1]]&upper != 0 || bytes.HasSuffix(text, []byte(".openshift.io")) {
 		return false
@@ -134,7 +121,7 @@ func isHost(text []byte, holds class) bool {
 		return true
 	}
 	first := bytes.IndexByte(text, '.')
-	return first < last && text[first+1] != '.' && holds&upper == 0 && bytes.IndexByte(text, '_') < 0 && !isFieldPath(text[:first])
+	return first < last && text[first+1] != '.' && !bytes.ContainsAny(text, "_ABCDEFGHIJKLMNOPQRSTUVWXYZ") && !isFieldPath(text[:first])
 }
 
 func isFieldPath(root []byte) bool {
@@ -147,13 +134,8 @@ func isFieldPath(root []byte) bool {
 
 // hasGeneratedPart finds the suffix that Kubernetes adds to names: five letters, none a vowel.
 func hasGeneratedPart(text []byte) bool {
-	text = withoutStops(text)
-	for from := 0; from+5 <= len(text); from++ {
-		if from > 0 && text[from-1] != '-' || from+5 < len(text) && text[from+5] != '-' {
-			continue
-		}
-		part := text[from : from+5]
-		if classes[part[0]]&classes[part[1]]&classes[part[2]]&classes[part[3]]&classes[part[4]]&consonant != 0 && string(part) != "https" {
+	for part := range bytes.SplitSeq(bytes.TrimRight(text, "."), []byte("-")) {
+		if len(part) == 5 && string(part) != "https" && len(bytes.Trim(part, "bcdfghjklmnpqrstvwxz")) == 0 {
 			return true
 		}
 	}
@@ -187,14 +169,14 @@ func isDatePart(text []byte) bool {
 
 // namesSomeone reports whether the word is the value of a key that names a user, host or object.
 func (w *word) namesSomeone() bool {
-	if len(w.previous()) < 3 || len(w.previous()) > 9 {
+	if len(w.previous) < 3 || len(w.previous) > 9 {
 		return false
 	}
 	assigned := w.message[w.from-1] == '=' || w.from > 1 && w.message[w.from-1] == '"' && w.message[w.from-2] == '='
 	if !assigned {
-		return w.message[w.from-2] == 'r' && w.message[w.from-1] == ' ' && string(w.previous()) == "user"
+		return w.message[w.from-2] == 'r' && w.message[w.from-1] == ' ' && string(w.previous) == "user"
 	}
-	switch string(w.previous()) {
+	switch string(w.previous) {
 	case "user", "ruser", "rhost", "host", "hostname", "node", "pod", "name", "cluster", "logname", "username":
 		return true
 	}

@@ -2,6 +2,8 @@
 // microseconds since 1970, UTC.
 package clock
 
+import "time"
+
 const (
 	second = int64(1e6)
 	day    = 86400 * second
@@ -18,31 +20,23 @@ func Number(text []byte) (n int, ok bool) {
 	return n, len(text) > 0
 }
 
-// twoDigits returns more than 99 where either is no digit.
-func twoDigits(tens, ones byte) int {
-	if ones-'0' > 9 {
-		return 100
-	}
-	return 10*int(tens-'0') + int(ones-'0')
-}
-
-var placeValues = [...]int64{1e5, 1e4, 1e3, 100, 10, 1}
-
 // OfDay parses 15:04:05 with an optional fraction. It returns the bytes used, or 0.
 func OfDay(text []byte) (micros int64, used int) {
 	if len(text) < 8 || text[2] != ':' || text[5] != ':' {
 		return 0, 0
 	}
-	h, m, s := twoDigits(text[0], text[1]), twoDigits(text[3], text[4]), twoDigits(text[6], text[7])
-	if h > 23 || m > 59 || s > 60 {
+	h, okH := Number(text[:2])
+	m, okM := Number(text[3:5])
+	s, okS := Number(text[6:8])
+	if !okH || !okM || !okS || h > 23 || m > 59 || s > 60 {
 		return 0, 0
 	}
 	micros, used = int64(h*3600+m*60+s)*second, 8
 	if len(text) > 9 && (text[8] == '.' || text[8] == ',') && text[9]-'0' <= 9 {
-		for used++; used < len(text) && text[used]-'0' <= 9; used++ {
-			if place := used - len("15:04:05."); place < len(placeValues) {
-				micros += int64(text[used]-'0') * placeValues[place]
-			}
+		used++
+		for scale := second / 10; used < len(text) && text[used]-'0' <= 9; scale /= 10 {
+			micros += int64(text[used]-'0') * scale
+			used++
 		}
 	}
 	return micros, used
@@ -109,8 +103,8 @@ func Date(year, month, date int) int64 {
 // Month returns the number of a three-letter English month, or 0.
 func Month(name []byte) int {
 	const months = "JanFebMarAprMayJunJulAugSepOctNovDec"
-	for i := 0; i < len(months) && len(name) == 3; i += 3 {
-		if name[2] == months[i+2] && name[1] == months[i+1] && name[0] == months[i] {
+	for i := 0; i < len(months); i += 3 {
+		if string(name) == months[i:i+3] {
 			return i/3 + 1
 		}
 	}
@@ -123,8 +117,7 @@ func Near(anchor int64, month, date int, ofDay int64) int64 {
 	if anchor == 0 || !validDate(month, date) {
 		return 0
 	}
-	const meanYear = 365*day + day/400*97
-	year := 1970 + int(anchor/meanYear) // it may be one out around New Year, which the next step makes up for
+	year := time.UnixMicro(anchor).UTC().Year()
 	at := Date(year, month, date) + ofDay
 	switch {
 	case at-anchor > 183*day:

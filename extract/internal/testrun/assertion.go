@@ -36,10 +36,10 @@ var (
 // assertionOf finds what the test complained of, without the place in its source and the dumps that follow.
 func assertionOf(message, body string) string {
 	text := body
-	switch {
+	switch at := strings.LastIndex(body, "\nfail ["); {
 	case strings.HasPrefix(body, "fail ["):
-	case strings.Contains(body, "\nfail ["): // many times quicker than LastIndex
-		text = body[strings.LastIndex(body, "\nfail [")+1:]
+	case at >= 0:
+		text = body[at+1:]
 	case IsInformative(message) || body == "":
 		text = message
 	case strings.Contains(body, "--- FAIL") || strings.HasPrefix(body, "=== RUN") || goTestLine.MatchString(" "+body[:min(len(body), 100)]):

@@ -75,10 +75,7 @@ type outputLine struct {
 // Add copies one line.
 func (o *Output) Add(text []byte, number int64) {
 	const longestLine, keptAtEachEnd = 4 << 10, 16 << 10
-	if text = text[:min(len(text), longestLine)]; len(o.text)+len(text) >= cap(o.text) {
-		o.text = slices.Grow(o.text, len(o.text)+len(text)+1) // append would grow it by a quarter, many times
-	}
-	o.text = append(append(o.text, text...), '\n')
+	o.text = append(append(o.text, text[:min(len(text), longestLine)]...), '\n')
 	o.lines = append(o.lines, outputLine{len(o.text), number})
 	if len(o.text) < 4*keptAtEachEnd {
 		return

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/flakehouse/flakehouse/extract/internal/format"
 )
@@ -65,8 +64,7 @@ func (s *Set) candidates(text []byte) []entry {
 }
 
 func (e *entry) starts(text []byte) bool {
-	last := len(e.prefix) - 1 // which turns most lines away
-	return len(text) > last && (text[last]|0x20 == e.prefix[last]|0x20 || e.prefix[last] >= utf8.RuneSelf) && bytes.EqualFold(text[:last+1], e.prefix)
+	return len(text) >= len(e.prefix) && bytes.EqualFold(text[:len(e.prefix)], e.prefix)
 }
 
 func (p *Pattern) fits(l *format.Line) bool {

@@ -116,16 +116,12 @@ func (b *Builder) addKey(key table.Key, rows int) {
 func (b *Builder) appendFrom(first int, batch arrow.RecordBatch) error {
 	for i := first; i < len(b.fields); i++ {
 		field := b.fields[i]
-		at := i - first // as in the table's own schema
-		if at >= int(batch.NumCols()) || batch.ColumnName(at) != field.Name {
-			found := batch.Schema().FieldIndices(field.Name)
-			if len(found) == 0 {
-				b.columns[i].addNulls(int(batch.NumRows()))
-				continue
-			}
-			at = found[0]
+		at := batch.Schema().FieldIndices(field.Name)
+		if len(at) == 0 {
+			b.columns[i].addNulls(int(batch.NumRows()))
+			continue
 		}
-		values := batch.Column(at)
+		values := batch.Column(at[0])
 		if !fits(values.DataType(), field.Type) {
 			return fmt.Errorf("column %s is %s, not %s", field.Name, values.DataType(), field.Type)
 		}
