@@ -67,7 +67,6 @@ func mayBeRow(text []byte) bool {
 // hasType reports whether a row has the type of an event.
 func hasType(text []byte) bool {
 	const typeWithin = 400
-	text = format.Unindent(text)
 	text = text[:min(len(text), typeWithin)]
 	return hasCell(text, "Normal") || hasCell(text, "Warning")
 }

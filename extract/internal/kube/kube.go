@@ -133,7 +133,8 @@ var cues = format.Cues{
 		"LAST", "FIRSTSEEN", "NAME", "Normal", "Warning", "clusteroperator/",
 	},
 	Match: func(_ *format.Run, text []byte) bool {
-		return mayBeRow(format.Unindent(text)) && (hasType(text) || hasFraction(text))
+		row := format.Unindent(text)
+		return mayBeRow(row) && (hasType(row) || hasFraction(text))
 	},
 }
 

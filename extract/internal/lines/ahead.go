@@ -23,8 +23,9 @@ type batch struct {
 	lines []Line
 	ends  []int
 	text  []byte
-	size  int
 }
+
+func (b *batch) size() int { return len(b.text) + len(b.lines)*int(unsafe.Sizeof(Line{})) }
 
 var spareBatches = spare.Stack[*batch]{Limit: mostBatches * max(1, runtime.GOMAXPROCS(0)/2)}
 
@@ -37,14 +38,13 @@ func takeBatch() *batch {
 
 func (b *batch) recycle() {
 	if cap(b.text) <= 4*batchBytes {
-		b.lines, b.ends, b.text, b.size = b.lines[:0], b.ends[:0], b.text[:0], 0
+		b.lines, b.ends, b.text = b.lines[:0], b.ends[:0], b.text[:0]
 		spareBatches.Put(b)
 	}
 }
 
 func (b *batch) add(group []Line) {
 	for _, l := range group {
-		b.size += len(l.Text) + len(l.Raw) + int(unsafe.Sizeof(l))
 		if l.Text = b.keep(l.Text); l.Raw != nil {
 			l.Raw = b.keep(l.Raw)
 		}
@@ -113,14 +113,14 @@ func (r *relay) add(group []Line) {
 	if r.stopped {
 		return
 	}
-	if r.filling.add(group); r.filling.size < batchBytes {
+	if r.filling.add(group); r.filling.size() < batchBytes {
 		return
 	}
 	// A preview pays only while the parser has other batches to work on.
 	if len(r.ready) > 1 && resources.HasSpareCore() {
 		r.filling.show(r.preview)
 	}
-	r.ahead += r.filling.size
+	r.ahead += r.filling.size()
 	r.ready <- r.filling
 	r.takeBack(mostAhead - batchBytes)
 	r.filling = takeBatch()
@@ -131,14 +131,14 @@ func (r *relay) takeBack(left int) {
 	for r.ahead > left && !r.stopped {
 		b, open := <-r.done
 		if r.stopped = !open; open {
-			r.ahead -= b.size
+			r.ahead -= b.size()
 			b.recycle()
 		}
 	}
 }
 
 func (r *relay) finish() {
-	r.ahead += r.filling.size
+	r.ahead += r.filling.size()
 	r.ready <- r.filling
 	r.takeBack(0)
 }
