@@ -1,9 +1,7 @@
-package extract
+package extract_test
 
 import (
 	"bytes"
-	"context"
-	"io"
 	"math/rand/v2"
 	"path/filepath"
 	"reflect"
@@ -11,12 +9,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/flakehouse/flakehouse/extract"
+	"github.com/flakehouse/flakehouse/extract/internal/formattest"
 	"github.com/flakehouse/flakehouse/extract/internal/tools"
-	"github.com/flakehouse/flakehouse/extract/table"
 )
 
 // sampleLogs returns the files of every format's fixtures, and the examples of the built-in installers.
@@ -41,27 +39,11 @@ func sampleLogs(t *testing.T) (logs []txtar.File) {
 	return logs
 }
 
-type allRows struct {
-	*table.Rows
-	Events []table.Event
-}
-
-func readRows(t *testing.T, log txtar.File, plainly bool) (all allRows) {
+func readRows(t *testing.T, log txtar.File, plainly bool) formattest.Result {
 	t.Helper()
-	defer func() { lineByLine = false }()
-	lineByLine = plainly
-	file := File{Path: log.Name, Open: func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(log.Data)), nil }}
-	rows, err := Run(t.Context(), Input{Files: []File{file}}, Options{}, func(batch arrow.RecordBatch) error {
-		defer batch.Release()
-		_, events, err := table.Events.Decode(batch)
-		all.Events = append(all.Events, events...)
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	all.Rows = rows
-	return all
+	defer extract.SetLineByLine(false)
+	extract.SetLineByLine(plainly)
+	return loose(t, log.Name, string(log.Data))
 }
 
 func TestCuesAndPeelingAheadChangeNoRow(t *testing.T) {
@@ -94,7 +76,7 @@ func TestCuesAndPeelingAheadChangeNoRow(t *testing.T) {
 }
 
 func TestEveryWatcherHasItsBit(t *testing.T) {
-	if n := len(allCues().watch); n > len(watchers{}.list) {
+	if n := extract.CountWatchers(); n > extract.MostWatchers {
 		t.Errorf("%d formats have a watcher", n)
 	}
 }
